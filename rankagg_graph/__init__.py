@@ -1,0 +1,1 @@
+"""Critical nodes of infrastructure networks, and communities of ranked lists."""

@@ -1,0 +1,1 @@
+"""The data that the layers hand to each other, as frozen dataclasses."""

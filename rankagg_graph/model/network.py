@@ -1,0 +1,121 @@
+"""A network, and what its columns mean."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from rankagg_graph.errors import InputError, examples
+from rankagg_graph.model.arrays import Flags, Floats, Ints
+from rankagg_graph.model.findings import Finding
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """Which columns enter the mathematics.
+
+    With no `cost`, a link costs 1 / `strength`; with neither, or with `hops`, it costs 1.
+    `fill_cost` stands in for a missing or negative cost. `closed` marks links that carry nothing.
+    """
+
+    directed: bool = False
+    cost: str | None = None
+    strength: str | None = None
+    hops: bool = False
+    fill_cost: float | None = None
+    supply: str | None = None
+    demand: str | None = None
+    closed: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Nodes and links, each indexed and sorted by its text id, so row order never matters.
+
+    `links` has the node ids of its ends in `source` and `target`, and may have `geometry` (WKB).
+    `nodes` may have `x` and `y`. Both are in `crs`, which is None where nobody stated one.
+    `findings` is what reading the file noticed.
+    """
+
+    nodes: pd.DataFrame
+    links: pd.DataFrame
+    meaning: Meaning = Meaning()
+    crs: str | None = None
+    origin: str = "the network"
+    findings: tuple[Finding, ...] = field(default=(), repr=False)
+
+    @property
+    def size(self) -> int:
+        return len(self.nodes)
+
+    @cached_property
+    def ends(self) -> tuple[Ints, Ints]:
+        """Each link's source and target, as positions in `nodes`."""
+        source, target = (self.nodes.index.get_indexer(self.links[end]) for end in ("source", "target"))
+        return source.astype(np.int64), target.astype(np.int64)
+
+    @cached_property
+    def in_service(self) -> Flags:
+        """The links that count: neither self-loops nor closed, nor of strength 0."""
+        source, target = self.ends
+        usable: Flags = source != target
+        if self.meaning.closed:
+            usable &= ~self.links[self.meaning.closed].isin([True]).to_numpy()
+        if self.meaning.strength:
+            usable &= _numbers(self.links, self.meaning.strength, self.origin) != 0
+        return usable
+
+    @cached_property
+    def strengths(self) -> Floats | None:
+        if not self.meaning.strength:
+            return None
+        values = _numbers(self.links, self.meaning.strength, self.origin)
+        self._check_links(values, f"strength ({self.meaning.strength})", "Correct it.")
+        return values
+
+    @cached_property
+    def costs(self) -> Floats | None:
+        """Each link's cost, or None where every link is one hop."""
+        meaning = self.meaning
+        if meaning.hops:
+            return None
+        if not meaning.cost:
+            with np.errstate(divide="ignore"):
+                return None if self.strengths is None else 1 / self.strengths
+        values = _numbers(self.links, meaning.cost, self.origin)
+        if meaning.fill_cost is not None:
+            values = np.where(values >= 0, values, meaning.fill_cost)
+        remedy = "Correct it, give such links a cost with --fill-cost, or count --hops."
+        self._check_links(values, f"cost ({meaning.cost})", remedy)
+        return values
+
+    def node_values(self, column: str) -> Floats:
+        """A numeric node property; NaN where a node has none."""
+        return _numbers(self.nodes, column, self.origin)
+
+    def _check_links(self, values: Floats, what: str, remedy: str) -> None:
+        faulty = np.flatnonzero(self.in_service & ~(np.isfinite(values) & (values >= 0)))
+        if faulty.size:
+            link, value = self.links.iloc[faulty[0]], values[faulty[0]]
+            where = f", row {link[ROW]}" if ROW in link else ""
+            fault = f"has no {what}" if np.isnan(value) else f"has a {what} of {value:g}"
+            others = f" ({faulty.size:,} such links in all)" if faulty.size > 1 else ""
+            raise InputError(
+                f"{self.origin}{where}: link {link['source']}-{link['target']} {fault}{others}. {remedy}"
+            )
+
+
+ROW = "\0row"
+"""The column that holds a link's row in its file, for as long as messages need it."""
+
+
+def _numbers(table: pd.DataFrame, column: str, origin: str) -> Floats:
+    values = pd.to_numeric(table[column], errors="coerce").to_numpy(np.float64, na_value=np.nan)
+    wrong = table[column][np.isnan(values)].dropna()
+    if len(wrong):
+        raise InputError(
+            f"{origin}: {column!r} must be a number, but {wrong.index[0]!r} has {examples(wrong[:1])}. "
+            "Correct it, or choose another column."
+        )
+    return values

@@ -1,0 +1,18 @@
+"""From scores to ranks."""
+
+import numpy as np
+
+from rankagg_graph.model.arrays import Floats, Ints
+
+TIE_TOLERANCE = 1e-10
+
+
+def tied_ranks(scores: Floats) -> Ints:
+    """Rank 1 for the highest score. Scores that agree to 1e-10 relative share the best of their ranks."""
+    order = np.argsort(-scores, kind="stable")
+    ordered = scores[order]
+    starts_group = np.ones(len(scores), dtype=bool)
+    starts_group[1:] = ordered[:-1] - ordered[1:] > TIE_TOLERANCE * np.abs(ordered[:-1])
+    ranks = np.empty(len(scores), dtype=np.int64)
+    ranks[order] = np.maximum.accumulate(np.where(starts_group, np.arange(1, len(scores) + 1), 0))
+    return ranks

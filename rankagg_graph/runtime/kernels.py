@@ -1,0 +1,55 @@
+"""The one way in which Numba kernels are declared."""
+
+import functools
+import logging
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar, cast
+
+import numba
+from numba.core import event
+
+from rankagg_graph.runtime.folders import cache_folder
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+log = logging.getLogger(__name__)
+
+
+def kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """Compile on first call, release the GIL, and cache in the user's cache folder.
+
+    Numba checks only the kernel's own file for changes. After editing a kernel that
+    another file's kernel calls, touch that file too.
+    """
+    _announce_compiling()
+    chosen = numba.config.CACHE_DIR
+    # Numba reads this setting when it decorates, so other packages' kernels are unaffected.
+    numba.config.CACHE_DIR = chosen or str(cache_folder() / "kernels")
+    try:
+        return cast("Callable[P, R]", numba.njit(function, cache=True, nogil=True, error_model="numpy"))
+    finally:
+        numba.config.CACHE_DIR = chosen
+
+
+def inline(function: Callable[P, R]) -> Callable[P, R]:
+    """A step of a kernel, pasted into its callers so that a hot loop pays for no call."""
+    return cast("Callable[P, R]", numba.njit(function, inline="always", error_model="numpy"))
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    said = False
+
+    def on_start(self, compiling: Any) -> None:
+        module = compiling.data["dispatcher"].py_func.__module__ or ""
+        if module.startswith("rankagg_graph") and not self.said:
+            self.said = True
+            log.warning("Compiling kernels for this processor. This happens once.")
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    event.register("numba:compile", _CompileNotice())

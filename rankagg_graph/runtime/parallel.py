@@ -1,0 +1,45 @@
+"""Work spread over threads, with a progress bar, that Ctrl-C can stop."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from multiprocessing.pool import ThreadPool
+from typing import TypeVar
+
+from tqdm import tqdm
+
+from rankagg_graph.errors import InputError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def thread_count() -> int:
+    """`RANKAGG_THREADS`, or every core that this process may use."""
+    chosen = os.environ.get("RANKAGG_THREADS")
+    if not chosen:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if not chosen.isdecimal() or int(chosen) < 1:
+        raise InputError(f"RANKAGG_THREADS is {chosen!r}. Set it to a whole number from 1.")
+    return int(chosen)
+
+
+def in_threads(
+    work: Callable[[T], R], tasks: Sequence[T], *, label: str, threads: int | None = None
+) -> Iterator[R]:
+    """Yield `work(task)` for each task, in the tasks' order.
+
+    Callers cut tasks by the size of the input alone, so that a sum over the results is
+    the same, to the bit, on any number of threads.
+    """
+    if not tasks:
+        return
+    # This pool's threads are daemons: Ctrl-C does not wait for a kernel to return.
+    with ThreadPool(min(threads or thread_count(), len(tasks))) as pool:
+        results = pool.imap(work, tasks)
+        yield from tqdm(results, label, total=len(tasks), delay=1, leave=False, disable=None, unit="part")
+
+
+def interruptible(work: Callable[[], R]) -> R:
+    """Run one long native call off the main thread, which stays free to take Ctrl-C."""
+    with ThreadPool(1) as pool:
+        return pool.apply(work)

@@ -10,6 +10,8 @@ from rankagg_graph.errors import InputError, examples
 from rankagg_graph.model.arrays import Flags, Floats, Ints
 from rankagg_graph.model.findings import Finding
 
+WGS84 = "EPSG:4326"
+
 
 @dataclass(frozen=True)
 class Meaning:
@@ -28,6 +30,12 @@ class Meaning:
     demand: str | None = None
     closed: str | None = None
 
+    def __post_init__(self) -> None:
+        if self.fill_cost is not None and not 0 <= self.fill_cost < np.inf:
+            raise InputError(f"--fill-cost is {self.fill_cost}. Give a number from 0.")
+        if self.cost and self.hops:
+            raise InputError("Give --cost or --hops, not both.")
+
 
 @dataclass(frozen=True, eq=False)
 class Network:
@@ -35,7 +43,7 @@ class Network:
 
     `links` has the node ids of its ends in `source` and `target`, and may have `geometry` (WKB).
     `nodes` may have `x` and `y`. Both are in `crs`, which is None where nobody stated one.
-    `findings` is what reading the file noticed.
+    `findings` is what reading the file noticed, and `link_rows` says where it holds each link.
     """
 
     nodes: pd.DataFrame
@@ -44,6 +52,7 @@ class Network:
     crs: str | None = None
     origin: str = "the network"
     findings: tuple[Finding, ...] = field(default=(), repr=False)
+    link_rows: "pd.Series[int] | None" = field(default=None, repr=False)
 
     @property
     def size(self) -> int:
@@ -98,7 +107,8 @@ class Network:
         faulty = np.flatnonzero(self.in_service & ~(np.isfinite(values) & (values >= 0)))
         if faulty.size:
             link, value = self.links.iloc[faulty[0]], values[faulty[0]]
-            where = f", row {link[ROW]}" if ROW in link else ""
+            rows = {} if self.link_rows is None else self.link_rows
+            where = f", row {rows[link.name]}" if link.name in rows else ""
             fault = f"has no {what}" if np.isnan(value) else f"has a {what} of {value:g}"
             others = f" ({faulty.size:,} such links in all)" if faulty.size > 1 else ""
             raise InputError(
@@ -106,8 +116,24 @@ class Network:
             )
 
 
-ROW = "\0row"
-"""The column that holds a link's row in its file, for as long as messages need it."""
+def link_ids(links: pd.DataFrame, *, directed: bool) -> "pd.Index[str]":
+    """The `id` column, with `source~target` for a link that has none.
+
+    Parallel links then get `#2`, `#3` in the order of their other columns, not of their rows.
+    """
+    ids = links["id"].to_numpy(object, copy=True) if "id" in links else np.full(len(links), "", object)
+    unnamed = np.flatnonzero(ids == "")
+    source, target = (links[end].to_numpy(object)[unnamed] for end in ("source", "target"))
+    if not directed:
+        source, target = np.minimum(source, target), np.maximum(source, target)
+    ids[unnamed] = source + "~" + target
+    while len(repeated := unnamed[pd.Index(ids).duplicated(keep=False)[unnamed]]):
+        content = links.iloc[repeated].set_axis(repeated).drop(columns=["source", "target"]).map(str)
+        ordered = content.sort_values(sorted(content)).index.to_numpy() if content.shape[1] else repeated
+        named = np.setdiff1d(np.arange(len(ids)), unnamed)
+        earlier = pd.Series(0, np.r_[ids[named], ids[ordered]]).groupby(level=0).cumcount().to_numpy()
+        ids[ordered] += np.array([f"#{n + 1}" if n else "" for n in earlier[len(named) :]], object)
+    return pd.Index(ids, dtype=object, name="id")
 
 
 def _numbers(table: pd.DataFrame, column: str, origin: str) -> Floats:

@@ -1,0 +1,180 @@
+"""From a reader's draft to a checked network."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from rankagg_graph.errors import InputError, examples
+from rankagg_graph.formats.draft import Draft, ReadOptions
+from rankagg_graph.formats.edge_table import read_node_table, with_headers
+from rankagg_graph.formats.table import Table, plain_name
+from rankagg_graph.model.findings import Finding
+from rankagg_graph.model.network import WGS84, Meaning, Network, link_ids
+
+COST_NAMES = ("length", "distance", "cost", "time", "weight")
+_UNITS = "m|km|ft|mi|meters|metres|feet|miles|s|sec|seconds|min|minutes|h|hours|ms"
+_LONGEST_ID = 1000  # Neo4j's index keys end near 8 kB.
+
+
+def assemble(draft: Draft, options: ReadOptions) -> Network:
+    meaning = _link_meaning(draft, options)
+    links, link_rows = _links(draft.links, meaning)
+    if "closed" in links:
+        meaning = replace(meaning, closed="closed")
+
+    tables = [] if draft.nodes is None else [draft.nodes]
+    if options.nodes is not None:
+        tables.append(read_node_table(options.nodes))
+    tables = [_with_standard_node_headers(table, options) for table in tables]
+    listed, findings = _listed_nodes(tables, links), list(draft.findings)
+    ids = listed.index.union(pd.Index(pd.unique(links[["source", "target"]].to_numpy(object).ravel())))
+    if not len(ids):
+        raise InputError(f"{draft.links.origin} holds no links. Check that it is the right file.")
+    if tables:
+        findings += [Finding("not in the node table", node) for node in ids.difference(listed.index)]
+    nodes = listed.reindex(pd.Index(ids.sort_values(), dtype=object, name="id"))
+
+    supply, demand = (_node_column(tables, options, role) for role in ("supply", "demand"))
+    meaning = replace(meaning, supply=supply, demand=demand)
+    in_degrees = any(_degree_columns(table) for table in tables)
+    crs = draft.crs or (WGS84 if in_degrees else options.crs)
+    return Network(nodes, links, meaning, crs, draft.links.origin, tuple(findings), link_rows)
+
+
+def _link_meaning(draft: Draft, options: ReadOptions) -> Meaning:
+    table = draft.links
+    cost = table.require(options.cost, "--cost") if options.cost else None
+    strength = table.require(options.strength, "--strength") if options.strength else None
+    if not (cost or strength or options.hops):
+        cost = draft.cost or _cost_column(table)
+    directed = draft.directed if options.directed is None else options.directed
+    return Meaning(directed, cost, strength, options.hops, options.fill_cost)
+
+
+def _cost_column(table: Table) -> str | None:
+    with_unit = (
+        str(column)
+        for name in COST_NAMES
+        for column in table.cells
+        if re.fullmatch(f"{name}({_UNITS})", plain_name(column))
+    )
+    return table.find(COST_NAMES) or next(with_unit, None)
+
+
+def _links(table: Table, meaning: Meaning) -> tuple[pd.DataFrame, "pd.Series[int]"]:
+    table = with_headers(table, {"closed": table.find(["closed"])})
+    links = _properties(table, skip=("source", "target", "id"), numeric=(meaning.cost, meaning.strength))
+    if "closed" in links:
+        links["closed"] = table.flags("closed")
+    elif column := table.find(["in service"]):
+        links["closed"] = ~table.flags(column) & (table.text(column) != "")
+    links.insert(0, "source", _ids(table, "source"))
+    links.insert(1, "target", _ids(table, "target"))
+    if "id" in table.cells:
+        links["id"] = _unique(table, table.text("id"), "link")
+    ids = link_ids(links, directed=meaning.directed)
+    rows = pd.Series(links.index, ids)
+    return links.drop(columns="id", errors="ignore").set_axis(ids).sort_index(), rows
+
+
+def _with_standard_node_headers(table: Table, options: ReadOptions) -> Table:
+    x, y = table.find(["x", "easting", "x coord"]), table.find(["y", "northing", "y coord"])
+    names = {"x": x, "y": y} if x and y else {}
+    roles = {role: table.find([role]) for role in ("supply", "demand") if not getattr(options, role)}
+    return with_headers(table, names | roles)
+
+
+def _listed_nodes(tables: list[Table], links: pd.DataFrame) -> pd.DataFrame:
+    """The format's own nodes, with the user's node table laid over them."""
+    listed = pd.DataFrame(index=pd.Index([], dtype=object))
+    for table in tables:
+        ids = pd.Index(_unique(table, _ids(table, "id"), "node"), dtype=object)
+        if len(links) and not (ids.isin(links["source"]).any() or ids.isin(links["target"]).any()):
+            raise InputError(
+                f"{table.origin}: none of its ids ({examples(ids, 3)}) is the end of a link "
+                f"({examples(links['source'], 3)}). Give the column of node ids the header id."
+            )
+        nodes = _properties(table, skip=("id",), numeric=("x", "y", "supply", "demand"))
+        for axis, column, limit in zip("xy", _degree_columns(table), (180, 90), strict=False):
+            nodes[axis] = table.numbers(column)
+            if len(wrong := nodes[axis][nodes[axis].abs() > limit]):
+                raise table.fault(
+                    wrong.index[0], f"{column} {wrong.iloc[0]:g} is beyond ±{limit}. Correct it."
+                )
+        nodes = nodes.set_axis(ids)
+        listed = nodes.combine_first(listed) if len(listed) else nodes
+    return listed
+
+
+def _degree_columns(table: Table) -> tuple[str, ...]:
+    """The longitude and latitude columns, where the table has no x and y."""
+    longitude, latitude = table.find(["longitude", "lon", "lng", "long"]), table.find(["latitude", "lat"])
+    return (longitude, latitude) if longitude and latitude and "x" not in table.cells else ()
+
+
+def _node_column(tables: list[Table], options: ReadOptions, role: str) -> str | None:
+    chosen = getattr(options, role)
+    if chosen and not tables:
+        raise InputError(f"--{role} names a column of the node table. Give that table with --nodes.")
+    for table in reversed(tables):
+        if column := table.find([chosen or role]):
+            if (negative := np.flatnonzero(table.numbers(column) < 0)).size:
+                raise table.fault(
+                    table.cells.index[negative[0]],
+                    f"{column} is negative. Give supply and demand in columns of their own, both from 0.",
+                )
+            return column
+    return tables[-1].require(chosen, f"--{role}") if chosen else None
+
+
+def _ids(table: Table, column: str) -> "pd.Series[str]":
+    ids = table.text(column)
+    lengths = np.fromiter(map(len, ids.to_numpy()), np.int64, len(ids))
+    if not lengths.all():
+        raise table.fault(
+            ids.index[lengths.argmin()], f"the {column} is empty. Fill it in, or delete the row."
+        )
+    if lengths.max(initial=0) > _LONGEST_ID:
+        raise table.fault(ids.index[lengths.argmax()], f"the {column} is over {_LONGEST_ID} characters long.")
+    return ids
+
+
+def _unique(table: Table, ids: "pd.Series[str]", kind: str) -> "pd.Series[str]":
+    repeats = ids[ids.duplicated() & (ids != "")]
+    if len(repeats):
+        first = ids.index[ids == repeats.iloc[0]][0]
+        raise table.fault(
+            repeats.index[0],
+            f"the {kind} id {repeats.iloc[0]!r} is on row {first} too. Give each {kind} an id of its own.",
+        )
+    return ids
+
+
+def _properties(table: Table, *, skip: tuple[str, ...], numeric: tuple[str | None, ...]) -> pd.DataFrame:
+    columns = {
+        column: table.numbers(column) if column in numeric else _with_natural_type(table, column)
+        for column in map(str, table.cells)
+        if column not in skip
+    }
+    return pd.DataFrame(columns, index=table.cells.index)
+
+
+def _with_natural_type(table: Table, column: str) -> "pd.Series":
+    """Numbers and booleans where a whole column of text holds them; `007` and long codes stay text."""
+    cells = table.cells[column]
+    if table.typed:
+        return cells
+    given = cells.where(cells != "", None)
+    spellings = pd.Series(cells.unique()).str.lower()
+    if spellings.isin(["true", "false", ""]).all():
+        return given.str.lower().map({"true": True, "false": False}).astype("boolean")
+    if not spellings.str.fullmatch(r"[+-]?0\d+|\d{16,}").any():
+        with suppress(InputError):
+            numbers = pd.Series(table.numbers(column), cells.index)
+            if numbers.notna().any():
+                whole = (numbers.dropna() % 1 == 0).all() and numbers.abs().max() < 2**53
+                return numbers.astype("Int64") if whole else numbers
+    return given

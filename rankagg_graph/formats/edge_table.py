@@ -25,7 +25,7 @@ _END_WORDS = (
     ("1", "2"),
     ("a", "b"),
 )
-_NODE_WORDS = "node|vertex|station|stop|bus|junction|site|airport"
+_NODE_WORDS = "node|vertex|bus|junction|station|stop|site|airport"
 _NODE_IDS = ("id", *(word + end for end in ("id", "") for word in _NODE_WORDS.split("|")), "name", "label")
 
 

@@ -1,4 +1,4 @@
-"""Short names for array types."""
+"""Short names for array types, and when two floats count as equal."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,3 +6,5 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
+
+TIE_TOLERANCE = 1e-10

@@ -103,6 +103,26 @@ class Network:
         """A numeric node property; NaN where a node has none."""
         return _numbers(self.nodes, column, self.origin)
 
+    @cached_property
+    def supply(self) -> Floats:
+        """Above 0 at a source."""
+        return self._amounts(self.meaning.supply)
+
+    @cached_property
+    def demand(self) -> Floats:
+        """What each node draws. Where there are sources but no demands, every other node draws 1."""
+        stated = self._amounts(self.meaning.demand)
+        return stated if stated.any() or not self.supply.any() else 1.0 * (self.supply == 0)
+
+    def _amounts(self, column: str | None) -> Floats:
+        values = self.node_values(column) if column else np.zeros(self.size)
+        if (faulty := np.flatnonzero((values < 0) | np.isinf(values))).size:
+            raise InputError(
+                f"{self.origin}: node {self.nodes.index[faulty[0]]!r} has a {column} of {values[faulty[0]]:g}. "
+                "Give supply and demand in columns of their own, both finite and from 0."
+            )
+        return np.nan_to_num(values)
+
     def _check_links(self, values: Floats, what: str, remedy: str) -> None:
         faulty = np.flatnonzero(self.in_service & ~(np.isfinite(values) & (values >= 0)))
         if faulty.size:

@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from rankagg_graph.model.arrays import Floats, Ints
-
-TIE_TOLERANCE = 1e-10
+from rankagg_graph.model.arrays import TIE_TOLERANCE, Floats, Ints
 
 
 def tied_ranks(scores: Floats) -> Ints:

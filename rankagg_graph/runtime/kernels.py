@@ -22,19 +22,29 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
     Numba checks only the kernel's own file for changes. After editing a kernel that
     another file's kernel calls, touch that file too.
     """
-    _announce_compiling()
-    chosen = numba.config.CACHE_DIR
-    # Numba reads this setting when it decorates, so other packages' kernels are unaffected.
-    numba.config.CACHE_DIR = chosen or str(cache_folder() / "kernels")
-    try:
-        return cast("Callable[P, R]", numba.njit(function, cache=True, nogil=True, error_model="numpy"))
-    finally:
-        numba.config.CACHE_DIR = chosen
+    return _compiled(function)
+
+
+def lean_kernel(function: Callable[P, R]) -> Callable[P, R]:
+    """A kernel that allocates nothing, and so need not count references to arrays in its loops."""
+    return _compiled(function, _nrt=False)
 
 
 def inline(function: Callable[P, R]) -> Callable[P, R]:
     """A step of a kernel, pasted into its callers so that a hot loop pays for no call."""
     return cast("Callable[P, R]", numba.njit(function, inline="always", error_model="numpy"))
+
+
+def _compiled(function: Callable[P, R], **options: bool) -> Callable[P, R]:
+    _announce_compiling()
+    chosen = numba.config.CACHE_DIR
+    # Numba reads this setting when it decorates, so other packages' kernels are unaffected.
+    numba.config.CACHE_DIR = chosen or str(cache_folder() / "kernels")
+    try:
+        compiled = numba.njit(function, cache=True, nogil=True, error_model="numpy", **options)
+    finally:
+        numba.config.CACHE_DIR = chosen
+    return cast("Callable[P, R]", compiled)
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

@@ -1,0 +1,1 @@
+"""Centrality measures of nodes and links. Mathematics only: no files, no database."""

@@ -1,0 +1,57 @@
+"""Current-flow betweenness: how much of a unit current between each two nodes crosses a third."""
+
+from functools import partial
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import SuperLU, splu
+
+from rankagg_graph.centrality.cuts import cut_impact
+from rankagg_graph.centrality.routes import Routes, totals
+from rankagg_graph.errors import InputError
+from rankagg_graph.model.arrays import Floats, Ints
+from rankagg_graph.runtime.parallel import in_threads, interruptible
+
+_LARGEST = 100_000
+_POTENTIALS_AT_ONCE = 1_000_000
+
+
+def current_flow_betweenness(routes: Routes, conductance: Floats) -> Floats:
+    """Unnormalised, ends not counted, each pair once. `routes` are undirected."""
+    if routes.component_size.max() > _LARGEST:
+        raise InputError(
+            f"Current-flow betweenness takes components of up to {_LARGEST:,} nodes, and this network has one "
+            f"of {routes.component_size.max():,}. Use betweenness, or rank a subgraph."
+        )
+    current = cut_impact(routes)[1]  # A bridge carries the whole current of the pairs that it joins.
+    component = routes.component[routes.tail]
+    by_component = np.argsort(component, kind="stable")
+    for members in np.split(by_component, np.flatnonzero(np.diff(component[by_component])) + 1):
+        meshed = current[members] == 0
+        if meshed.any():
+            ends = np.unique([routes.tail[members], routes.head[members]], return_inverse=True)[1]
+            current[members[meshed]] = _currents(ends.reshape(2, -1), conductance[members], np.flatnonzero(meshed))
+    crossing = totals(routes.tail, current, routes.size) + totals(routes.head, current, routes.size)
+    through = (crossing - (routes.component_size - 1)) / 2
+    return np.where(through > 1e-9 * crossing, through, 0)
+
+
+def _currents(ends: Ints, conductance: Floats, wanted: Ints) -> Floats:
+    """The current on the wanted routes of one component, summed over all pairs (Brandes and Fleischer 2005)."""
+    count, size = len(conductance), int(ends.max()) + 1
+    signs = np.repeat([1.0, -1.0], count)
+    # The first node is the ground, so it has no row.
+    incidence = sparse.csr_array((signs, (ends.ravel(), np.tile(np.arange(count), 2))))[1:].tocsc()
+    driven = (incidence * (conductance / np.median(conductance))).tocsc()
+    laplacian = (driven @ incidence.T).tocsc()
+    factors = interruptible(lambda: splu(laplacian, "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True}))
+    parts = np.array_split(wanted, min(len(wanted), 1 + len(wanted) * size // _POTENTIALS_AT_ONCE))
+    return np.concatenate(list(in_threads(partial(_pair_sums, factors, driven), parts, label="Current flow")))
+
+
+def _pair_sums(factors: "SuperLU[np.float64]", driven: sparse.csc_array, wanted: Ints) -> Floats:
+    """A pair's current is the difference of two entries of a row, so a sorted row sums them all."""
+    rows = np.zeros((len(wanted), driven.shape[0] + 1))
+    rows[:, 1:] = factors.solve(driven[:, wanted].toarray()).T
+    rows.sort(axis=1)
+    return np.asarray((rows * np.arange(1 - rows.shape[1], rows.shape[1], 2)).sum(axis=1))

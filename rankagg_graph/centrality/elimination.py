@@ -1,0 +1,92 @@
+"""Shortest paths by sparse elimination, for networks with small separators.
+
+This is Gaussian elimination in the (length, path count) semiring. It is done once, and then
+serves every source; `_sweep` says how.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from scipy import sparse
+
+from rankagg_graph.centrality import _shortcuts
+from rankagg_graph.centrality._ordering import minimum_degree, preorder
+from rankagg_graph.centrality._sweep import ROWS, Arcs, Tree, scratch_for, sweep
+from rankagg_graph.centrality.pairs import Pairs, Totals, no_totals, sum_over_sources
+from rankagg_graph.centrality.routes import Routes
+from rankagg_graph.model.arrays import Flags, Floats, Ints
+from rankagg_graph.runtime.parallel import interruptible
+
+_SOURCES_AT_ONCE = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class Elimination:
+    """The tree, each node's `number` in it, and each shortcut's lower and higher end by those numbers."""
+
+    tree: Tree
+    number: Ints
+    start: Ints
+    low: Ints
+    head: Ints
+
+
+def eliminate(neighbours: sparse.csr_array, budget: float) -> Elimination | None:
+    """None if the network fills in so badly that over `budget` pairs of neighbours would be joined."""
+    size = neighbours.shape[0]
+    adjacency = neighbours.indptr.astype(np.int64), neighbours.indices.astype(np.int64)
+    order, row_start, rows = interruptible(lambda: minimum_degree(*adjacency, budget))
+    if len(order) < size:
+        return None
+    number, *tree = preorder(order, row_start, rows)
+    low, head = np.divmod(np.sort(np.repeat(number[order], np.diff(row_start)) * size + number[rows]), size)
+    return Elimination(Tree(*tree), number, _starts(low, size), low, head)
+
+
+def totals_by_elimination(plan: Elimination, routes: Routes, costs: Floats, pairs: Pairs) -> Totals:
+    """Totals with one flow for each route."""
+    size, directed, number, shortcuts = routes.size, routes.directed, plan.number, (plan.start, plan.head)
+    tail, head = number[routes.tail], number[routes.head]
+    keys = np.maximum(tail, head) * size + np.minimum(tail, head)
+    route = (np.where(tail < head, int(directed), 0), np.searchsorted(plan.low * size + plan.head, keys))
+    length = np.full((1 + directed, len(plan.head)), np.inf)
+    count = np.zeros_like(length)
+    length[route], count[route] = costs, 1
+    interruptible(lambda: _shortcuts.join(*shortcuts, length, count, pairs.slack))
+    distance = length.copy()
+    interruptible(lambda: _shortcuts.shorten(*shortcuts, distance))
+    kept = np.isfinite(length) & (length <= distance * pairs.slack)
+
+    up = _arcs(plan, kept[0], length[0], count[0], first_flow=0)
+    down = _arcs(plan, kept[1], length[1], count[1], first_flow=len(up.head)) if directed else up
+    node_of = np.argsort(number)
+    numbered = pairs._replace(
+        source_weight=pairs.source_weight[node_of], target_weight=pairs.target_weight[node_of]
+    )
+    work = partial(_sweep_from, plan.tree, up, down, numbered)
+    totals = sum_over_sources(work, np.sort(number[pairs.sources]), _SOURCES_AT_ONCE)
+
+    flow = np.zeros_like(length)
+    if pairs.with_flows:
+        flow[kept] = totals.flow
+        interruptible(lambda: _shortcuts.unpack(*shortcuts, length, count, flow, pairs.slack))
+    route_flow = np.where(costs <= length[route] * pairs.slack, flow[route] / count[route], 0)
+    if not np.isfinite(count[kept]).all():
+        route_flow[:] = np.nan
+    return Totals(route_flow, *(values[number] for values in totals[1:]))
+
+
+def _sweep_from(tree: Tree, up: Arcs, down: Arcs, pairs: Pairs, sources: Ints) -> Totals:
+    totals = no_totals(down.first_flow + len(down.head), len(tree.depth))
+    sweep(tree, up, down, pairs._replace(sources=sources), scratch_for(tree), totals)
+    return totals
+
+
+def _arcs(plan: Elimination, kept: Flags, length: Floats, count: Floats, *, first_flow: int) -> Arcs:
+    start, head = _starts(plan.low[kept], len(plan.number)), plan.head[kept]
+    return Arcs(start, head, ROWS * plan.tree.depth[head], length[kept], count[kept], first_flow)
+
+
+def _starts(sorted_nodes: Ints, size: int) -> Ints:
+    return np.concatenate([[0], np.cumsum(np.bincount(sorted_nodes, minlength=size))])

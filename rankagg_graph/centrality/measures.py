@@ -1,0 +1,178 @@
+"""Every measure by name, computed on demand from work that the measures share."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from rankagg_graph.centrality import spectral
+from rankagg_graph.centrality.current_flow import current_flow_betweenness
+from rankagg_graph.centrality.cuts import cut_impact
+from rankagg_graph.centrality.paths import PathMeasures, ShortestPaths
+from rankagg_graph.centrality.routes import Routes, igraph_of, totals
+from rankagg_graph.centrality.supply import demand_lost, demand_through
+from rankagg_graph.errors import InputError
+from rankagg_graph.model.arrays import Floats
+from rankagg_graph.model.network import Network
+
+
+class Analysis:
+    """One network's measures. If it is a subgraph, supply is computed on the `whole` network."""
+
+    def __init__(self, network: Network, whole: Network | None = None) -> None:
+        self.network = network
+        self.routes = Routes.of(network)
+        self._whole = None if whole is None else Analysis(whole)
+        self._computed: dict[str, Floats] = {}
+
+    @property
+    def has_sources(self) -> bool:
+        return bool((self._whole or self).network.supply.any())
+
+    def node_measure(self, name: str) -> Floats:
+        """A measure, or else a numeric node property."""
+        if name in NODE_MEASURES:
+            if name not in self._computed:
+                self._computed[name] = NODE_MEASURES[name](self)
+            return self._computed[name]
+        if name not in self.network.nodes or self.network.nodes[name].isna().all():
+            raise InputError(
+                f"{name!r} is neither a measure nor a node property. The measures: {', '.join(NODE_MEASURES)}."
+            )
+        return self.network.node_values(name)
+
+    def node_importance(self, name: str) -> Floats:
+        """A measure as LLS takes it: higher is more critical, and a node's own part is counted."""
+        return _IMPORTANCE[name](self) if name in _IMPORTANCE else self.node_measure(name)
+
+    @cached_property
+    def shortest_paths(self) -> ShortestPaths:
+        costs = self.network.costs
+        return ShortestPaths(self.routes, None if costs is None else self.routes.cheapest(costs))
+
+    @cached_property
+    def paths(self) -> PathMeasures:
+        return self.shortest_paths.measures()
+
+    @cached_property
+    def strengths(self) -> sparse.csr_array:
+        return self.routes.matrix(self.routes.summed(self.network.strengths))
+
+    @cached_property
+    def hits(self) -> tuple[Floats, Floats]:
+        return spectral.hits(self.strengths)
+
+    @cached_property
+    def cuts(self) -> tuple[Floats, Floats]:
+        nodes, routes = cut_impact(self.routes)
+        return nodes, self.on_links(routes)
+
+    @cached_property
+    def demand_lost(self) -> tuple[Floats, Floats]:
+        if self._whole:
+            return self._own_part(self._whole, self._whole.demand_lost)
+        nodes, routes = demand_lost(self.routes, self._supply(), self.network.demand)
+        return nodes, self.on_links(routes)
+
+    @cached_property
+    def demand_through(self) -> tuple[Floats, Floats]:
+        if self._whole:
+            return self._own_part(self._whole, self._whole.demand_through)
+        nodes, routes = demand_through(self.shortest_paths, self._supply(), self.network.demand)
+        return nodes, self.on_links(routes)
+
+    def on_links(self, route_values: Floats) -> Floats:
+        return self.routes.shared_out(route_values, self.network.costs, len(self.network.links))
+
+    def _supply(self) -> Floats:
+        if not self.has_sources:
+            raise InputError(
+                f"{self.network.origin} has no sources. Give --nodes a table with a supply column, "
+                "or name the property with --supply."
+            )
+        return self.network.supply
+
+    def _own_part(self, whole: "Analysis", values: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
+        nodes = whole.network.nodes.index.get_indexer(self.network.nodes.index)
+        links = whole.network.links.index.get_indexer(self.network.links.index)
+        return values[0][nodes], values[1][links]
+
+    def own_demand(self) -> Floats:
+        """What each node draws, if a source reaches it."""
+        whole = (self._whole or self).network
+        demand = whole.demand[whole.nodes.index.get_indexer(self.network.nodes.index)]
+        return np.where(self.demand_lost[0] > 0, demand, 0)
+
+
+def _degree(matrix: sparse.csr_array) -> Floats:
+    return np.diff(matrix.indptr).astype(np.float64)
+
+
+def _strength(analysis: Analysis) -> Floats:
+    routes = analysis.routes
+    strengths = routes.summed(analysis.network.strengths)
+    return totals(routes.tail, strengths, routes.size) + totals(routes.head, strengths, routes.size)
+
+
+def _core_number(analysis: Analysis) -> Floats:
+    routes = analysis.routes.undirected
+    return np.array(igraph_of(routes.size, routes.tail, routes.head).coreness(), dtype=np.float64)
+
+
+def _current_flow(analysis: Analysis) -> Floats:
+    """A link conducts by its strength, or else by 1 / cost. Parallel links add up."""
+    conductance, costs = analysis.network.strengths, analysis.network.costs
+    if conductance is None and costs is not None:
+        positive = costs[costs > 0]
+        conductance = 1 / np.maximum(costs, 1e-4 * positive.min() if len(positive) else 1)
+    routes = analysis.routes.undirected
+    return current_flow_betweenness(routes, routes.summed(conductance))
+
+
+def _centre_nearness(analysis: Analysis) -> Floats:
+    """1 / eccentricity. A node that reaches only a small part counts as the most remote, not the most central."""
+    paths = analysis.paths
+    is_remote = 2 * paths.reaches < paths.reaches.max()
+    eccentricity = np.where(is_remote, paths.eccentricity.max(), paths.eccentricity)
+    return np.divide(1, eccentricity, out=np.zeros(len(eccentricity)), where=eccentricity > 0)
+
+
+Measure = Callable[[Analysis], Floats]
+
+NODE_MEASURES: dict[str, Measure] = {
+    "degree": lambda analysis: _degree(analysis.routes.neighbours),
+    "in_degree": lambda analysis: _degree(analysis.strengths.T.tocsr()),
+    "out_degree": lambda analysis: _degree(analysis.strengths),
+    "strength": _strength,
+    "core_number": _core_number,
+    "betweenness": lambda analysis: analysis.paths.betweenness,
+    "closeness": lambda analysis: analysis.paths.closeness,
+    "harmonic": lambda analysis: analysis.paths.harmonic,
+    "eccentricity": lambda analysis: analysis.paths.eccentricity,
+    "current_flow_betweenness": _current_flow,
+    "pagerank": lambda analysis: spectral.pagerank(analysis.strengths),
+    "eigenvector": lambda analysis: spectral.eigenvector(analysis.strengths),
+    "katz": lambda analysis: spectral.katz(analysis.strengths),
+    "hub": lambda analysis: analysis.hits[0],
+    "authority": lambda analysis: analysis.hits[1],
+    "cut_impact": lambda analysis: analysis.cuts[0],
+    "demand_lost": lambda analysis: analysis.demand_lost[0],
+    "demand_through": lambda analysis: analysis.demand_through[0],
+}
+
+_IMPORTANCE: dict[str, Measure] = {
+    "betweenness": lambda analysis: analysis.paths.betweenness_with_ends,
+    "current_flow_betweenness": lambda analysis: (
+        analysis.node_measure("current_flow_betweenness") + analysis.routes.component_size - 1
+    ),
+    "eccentricity": _centre_nearness,
+    "demand_through": lambda analysis: analysis.demand_through[0] + analysis.own_demand(),
+}
+
+LINK_MEASURES: dict[str, Measure] = {
+    "betweenness": lambda analysis: analysis.on_links(analysis.paths.link_betweenness),
+    "cut_impact": lambda analysis: analysis.cuts[1],
+    "demand_lost": lambda analysis: analysis.demand_lost[1],
+    "demand_through": lambda analysis: analysis.demand_through[1],
+}

@@ -1,0 +1,58 @@
+"""What a shortest-path kernel is asked, and what it answers."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from rankagg_graph.model.arrays import Floats, Ints
+from rankagg_graph.runtime.parallel import in_threads
+
+_BLOCK = 64
+_PARTS = 24
+
+
+class Pairs(NamedTuple):
+    """Paths from each of `sources` to every other node, weighted by both ends.
+
+    `unordered` says that the network is undirected, every node is a source and all weights are 1,
+    so that each pair need be walked one way only. Lengths within a factor of `slack` are tied.
+    A distance under `nearest` counts as `nearest` in the harmonic sum.
+    """
+
+    sources: Ints
+    source_weight: Floats
+    target_weight: Floats
+    unordered: bool
+    with_flows: bool
+    slack: float
+    nearest: float
+
+
+class Totals(NamedTuple):
+    """The flow on each arc; then for each target, figures over the sources that reach it.
+
+    `reached_by` sums those sources' weights. It is not filled for unordered pairs.
+    """
+
+    flow: Floats
+    distance_sum: Floats
+    harmonic: Floats
+    farthest: Floats
+    reached_by: Floats
+
+
+def no_totals(arcs: int, nodes: int) -> Totals:
+    return Totals(np.zeros(arcs), *np.zeros((4, nodes)))
+
+
+def sum_over_sources(work: Callable[[Ints], Totals], sources: Ints, most_at_once: int) -> Totals:
+    """Run `work` on slices of `sources` in parallel. The sum does not depend on who did the work."""
+    step = min(most_at_once, _BLOCK * (1 + len(sources) // (_BLOCK * _PARTS)))
+    parts = [sources[first : first + step] for first in range(0, max(len(sources), 1), step)]
+    results = in_threads(work, parts, label="Shortest paths")
+    totals = next(results)
+    for result in results:
+        for name, total, part in zip(Totals._fields, totals, result, strict=True):
+            (np.maximum if name == "farthest" else np.add)(total, part, out=total)
+    return totals

@@ -1,0 +1,50 @@
+"""The paper's indicators: how far apart lists are, within each community and between each two."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from rankagg_graph.model.arrays import Floats, Ints
+
+_STRIP = 32
+
+
+def indicators(
+    distance: NDArray[Any], counts: Ints, community: Ints, labels: Ints
+) -> tuple[pd.DataFrame, Ints]:
+    """The mean and sample deviation of the distance for each two `labels`, and each one's most typical list.
+
+    A list that was given c times counts as c lists.
+    """
+    sizes = np.bincount(community, counts)[labels]
+    sums, squares = np.zeros((2, len(labels), len(labels)))
+    typical = np.empty(len(labels), np.int64)
+    for index, label in enumerate(labels):
+        members = np.flatnonzero(community == label)
+        weights = counts[members].astype(np.float64)
+        totals = weighted_row_sums(distance, members, weights)
+        typical[index] = members[totals[members].argmin()]
+        sums[index] = np.bincount(community, totals * counts)[labels]
+        squares[index] = np.bincount(community, weighted_row_sums(distance, members, weights, 2) * counts)[
+            labels
+        ]
+    one, other = np.triu_indices(len(labels))
+    # Within a community, the sums hold each pair twice.
+    twice = np.where(one == other, 2, 1)
+    pairs = sizes[one] * (sizes[other] - (one == other)) / twice
+    mean = sums[one, other] / twice / np.where(pairs > 0, pairs, np.nan)
+    scatter = np.maximum(squares[one, other] / twice - pairs * mean**2, 0)
+    deviation = np.sqrt(scatter / np.where(pairs > 1, pairs - 1, np.nan))
+    table = {"community": labels[one], "other": labels[other], "pairs": pairs.astype(np.int64)}
+    return pd.DataFrame({**table, "mean": mean, "deviation": deviation}), typical
+
+
+def weighted_row_sums(matrix: NDArray[Any], rows: Ints, weights: Floats, power: int = 1) -> Floats:
+    """The weighted sum of some rows, in double precision and without a copy of them all."""
+    total = np.zeros(matrix.shape[1])
+    for first in range(0, len(rows), _STRIP):
+        strip = matrix[rows[first : first + _STRIP]].astype(np.float64)
+        total += np.einsum("i,ij->j", weights[first : first + _STRIP], strip * strip if power == 2 else strip)
+    return total

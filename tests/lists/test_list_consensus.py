@@ -1,0 +1,104 @@
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from rankagg_graph.api.lists import aggregate, kendall_distances
+from rankagg_graph.errors import InputError
+from rankagg_graph.formats.lists import read_lists
+from rankagg_graph.ranking.consensus import CONSENSUS_METHODS
+
+TENNESSEE = pd.DataFrame(
+    {"count": [42, 26, 15, 17], "ordering": ["M N C K", "N C K M", "C K N M", "K C N M"]}
+)
+TOP_K = [
+    [*range(1, 31)],
+    [*range(1, 11), *range(31, 41), *range(11, 16)],
+    [*range(1, 11), *range(16, 21), *range(11, 16)],
+]
+
+
+def order(lists, method="borda", **options):
+    return "".join(aggregate(lists, method, **options)["item"])
+
+
+@pytest.mark.parametrize("method", CONSENSUS_METHODS)
+@pytest.mark.parametrize("absent", ["below", "unassessed"])
+def test_unanimous_lists_keep_their_order(method, absent):
+    assert order([list("dbeac")] * 6, method, absent=absent) == "dbeac"
+
+
+@pytest.mark.parametrize("method", CONSENSUS_METHODS)
+def test_a_count_is_that_many_lists(method):
+    repeated = TENNESSEE.loc[TENNESSEE.index.repeat(TENNESSEE["count"]), ["ordering"]]
+    pd.testing.assert_frame_equal(aggregate(TENNESSEE, method), aggregate(repeated, method))
+
+
+def test_borda_with_ties_and_short_lists():
+    assert order([[{"A", "B", "C"}], list("CBA")]) == "CBA"
+    assert order([list("ABCD"), list("CD")]) == "CABD"
+    assert order([list("ABCD"), list("CD")], absent="unassessed") == "ABCD"
+
+
+def test_median_agrees_with_numpy():
+    ranks = np.random.default_rng(0).random((6, 9)).argsort() + 1
+    found = aggregate(ranks, "median").sort_values("item")
+    np.testing.assert_array_equal(found["score"], np.median(ranks, axis=0))
+
+
+@pytest.mark.parametrize(("method", "total"), [("geometric", 0.5205128), ("p-norm", 0.5141026)])
+def test_published_top_k_values(method, total):
+    found = aggregate(TOP_K, method, absent_next=True)["item"].tolist()
+    assert kendall_distances(read_lists([found, *TOP_K]))[0].sum() == pytest.approx(total, abs=1e-7)
+
+
+@pytest.mark.parametrize("method", ["kemeny", "copeland", "mc4"])
+def test_majority_methods_elect_nashville(method):
+    assert order(TENNESSEE, method) == "NCKM"
+
+
+def test_kemeny_reports_its_disagreements():
+    assert aggregate(TENNESSEE, "kemeny").attrs == {"method": "kemeny", "exact": True, "disagreements": 207}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_optimal_orders_match_brute_force(seed):
+    ranks = np.random.default_rng(seed).random((3 + seed, 6)).argsort() + 1
+    every = np.array(list(permutations(range(1, 7))))
+    opposed = (every[:, None, :, None] < every[:, None, None, :]) & (ranks[:, :, None] > ranks[:, None, :])
+    assert aggregate(ranks, "kemeny").attrs["disagreements"] == opposed.sum(axis=(1, 2, 3)).min()
+    found = aggregate(ranks, "footrule").sort_values("item")["rank"].to_numpy()
+    assert np.abs(found - ranks).sum() == np.abs(every[:, None] - ranks).sum(axis=(1, 2)).min()
+
+
+def test_kemeny_says_when_it_only_searched():
+    ranks = np.random.default_rng(0).random((7, 60)).argsort() + 1
+    found = aggregate(ranks, "kemeny")
+    borda = aggregate(ranks).set_index("item")["rank"].rank(method="first")[[str(n) for n in range(1, 61)]]
+    assert not found.attrs["exact"]
+    assert found.attrs["disagreements"] < kendall_distances([borda, *ranks])[0].sum() * 1770
+
+
+def test_lls_of_scores_is_their_geometric_mean():
+    found = aggregate({"x": {"a": 8.0, "b": 2.0}, "y": {"a": 40.0, "b": 10.0}}, "lls")
+    assert found["score"].tolist() == pytest.approx([2, 0.5])
+
+
+def test_search_runs_are_fused_topic_by_topic(tmp_path):
+    (tmp_path / "x.txt").write_text("1 Q0 a 1 9 x\n1 Q0 b 2 8 x\n2 Q0 a 1 5 x\n")
+    (tmp_path / "y.txt").write_text("1 Q0 b 1 3 y\n")
+    found = aggregate(tmp_path, "rrf")
+    assert found[["topic", "item"]].to_numpy().tolist() == [["1", "b"], ["1", "a"], ["2", "a"]]
+    assert found["score"].tolist() == pytest.approx([1 / 62 + 1 / 61, 1 / 61, 1 / 61])
+
+
+def test_robust_rank_aggregation_matches_the_r_package(real_data):
+    expected = pd.read_csv(real_data / "rankings/cellcycle_ko_rra_top100.csv")
+    found = aggregate(real_data / "rankings/cellcycle_ko_lists.csv", "rra", universe=6206).set_index("item")
+    np.testing.assert_allclose(found["score"][expected["gene"]], expected["score"], rtol=1e-9)
+
+
+def test_pairwise_methods_refuse_too_many_items():
+    with pytest.raises(InputError, match="10,000 at most"):
+        aggregate(np.arange(20_000.0)[None], "kemeny")

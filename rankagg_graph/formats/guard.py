@@ -1,0 +1,51 @@
+"""Calling another library on a user's file."""
+
+import logging
+import tempfile
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rankagg_graph.errors import InputError, RankaggError
+
+
+@contextmanager
+def reading_as(path: Path, format_name: str) -> Iterator[None]:
+    """Turn whatever a parser raises into an InputError: on a broken file, parsers raise anything."""
+    try:
+        with quietly():
+            yield
+    except (RankaggError, MemoryError):
+        raise
+    except Exception as error:
+        cause = error.__cause__ or error
+        reason = (
+            f"{cause} is missing" if type(cause) is KeyError else getattr(cause, "strerror", None) or cause
+        )
+        reason = " ".join(str(reason).split())[:300].rstrip(".")
+        raise InputError(
+            f"{path} cannot be read as {format_name}: {reason}. Check that it is whole, and of that format."
+        ) from error
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    with warnings.catch_warnings(action="ignore"):
+        yield
+
+
+def mute_log(library: str) -> None:
+    """Keep a library's log from standard error, where Python sends it unless a handler is set."""
+    logger = logging.getLogger(library)
+    if not logger.handlers:
+        logger.addHandler(logging.NullHandler())
+
+
+@contextmanager
+def as_utf8_file(text: str) -> Iterator[str]:
+    """For parsers that take only a path, and only UTF-8."""
+    with tempfile.TemporaryDirectory(prefix="rankagg-") as folder:
+        copy = Path(folder, "model")
+        copy.write_bytes(text.encode())
+        yield str(copy)

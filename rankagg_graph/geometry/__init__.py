@@ -1,0 +1,1 @@
+"""Coordinates, and drawn lines as a network."""

@@ -1,0 +1,155 @@
+import numpy as np
+import pandas as pd
+import pyogrio
+import pyproj
+import pytest
+import shapely
+
+from rankagg_graph.errors import InputError
+from rankagg_graph.formats.draft import ReadOptions
+from rankagg_graph.formats.guard import quietly
+from rankagg_graph.formats.networks import read_network
+from rankagg_graph.impact.health import health_report
+
+TEE = [[(0, 0), (100, 0)], [(50, 0), (50, 30)], [(80, -10), (80, 10)]]
+
+
+def write(path, lines, crs="EPSG:32633", layer=None, **fields):
+    shapes = [shapely.LineString(line) if isinstance(line, list) else line for line in lines]
+    with quietly():
+        columns = [np.array(values) for values in fields.values()]
+        kind = "LineString" if path.suffix == ".shp" else "Unknown"
+        pyogrio.raw.write(
+            path, shapely.to_wkb(shapes), columns, list(fields), crs=crs, geometry_type=kind, layer=layer
+        )
+    return path
+
+
+def kinds(network):
+    return sorted(health_report(network)["kind"])
+
+
+def test_ends_within_the_tolerance_snap(tmp_path):
+    path = write(tmp_path / "pipes.gpkg", [[(0, 0), (100.004, 0)], [(100.006, 0), (200, 0)]])
+    network = read_network(path, ReadOptions(tolerance=0.01))
+    assert (network.size, kinds(network)) == (3, ["snap"])
+    apart = read_network(path, ReadOptions(tolerance=0.001))
+    assert (apart.size, kinds(apart)) == (4, ["island", "near miss"])
+
+
+@pytest.mark.parametrize("suffix", [".gpkg", ".geojson", ".shp", ".fgb"])
+def test_a_tee_splits_and_a_crossing_is_only_listed(tmp_path, suffix):
+    network = read_network(write(tmp_path / f"pipes{suffix}", TEE, id=["main", "branch", "other"]))
+    assert (network.size, list(network.links.index)) == (6, ["branch", "main:1", "main:2", "other"])
+    assert network.links.loc["main:1", ["source", "target"]].tolist() == ["n0_0", "n50_0"]
+    assert [(found.x, found.y) for found in network.findings if found.kind == "crossing"] == [(80, 0)]
+    assert network.crs == "EPSG:32633"
+
+
+@pytest.mark.parametrize(
+    ("start", "expected"), [(0.005, ["split"]), (-0.005, ["split"]), (0.5, ["island", "near miss"])]
+)
+def test_a_branch_that_stops_short_or_overshoots(tmp_path, start, expected):
+    assert kinds(read_network(write(tmp_path / "a.gpkg", [TEE[0], [(50, start), (50, 30)]]))) == expected
+
+
+def test_pieces_keep_their_bends_and_share_a_chosen_cost(tmp_path):
+    lines = [[(0, 0), (10, 0), (10, 10), (30, 10)], [(20, 10), (20, 20)], [(5, 0), (5, -5)]]
+    path = write(tmp_path / "a.gpkg", lines, crs=None, id=["m", "a", "b"], minutes=[80, 1, 1])
+    links = read_network(path, ReadOptions(cost="minutes")).links
+    assert shapely.from_wkb(links["geometry"]["m:2"]).wkt == "LINESTRING (5 0, 10 0, 10 10, 20 10)"
+    assert list(links["minutes"]) == [1, 1, 10, 50, 20]
+
+
+@pytest.mark.parametrize(
+    "crs", ["EPSG:4326", "EPSG:3857", "EPSG:32632", "+proj=utm +zone=32 +datum=WGS84 +units=ft"]
+)
+def test_lengths_and_tolerance_are_metres_in_any_crs(tmp_path, crs):
+    project = pyproj.Transformer.from_crs(4326, crs, always_xy=True).transform
+    degrees = [
+        [(10, 60), (10.015, 60)],
+        [(10, 60.00000005), (10, 60.01)],
+        [(10.015, 60.000001), (10.015, 60.01)],
+    ]
+    network = read_network(
+        write(tmp_path / "a.gpkg", [[project(*end) for end in line] for line in degrees], crs)
+    )
+    assert sorted(network.costs) == pytest.approx([837, 1114, 1114], abs=0.5)
+    assert network.size == 5
+
+
+def test_no_crs_is_guessed(tmp_path):
+    path = write(tmp_path / "a.shp", [[(10, 60), (10.005, 60)], [(10.006, 60), (10.021, 60)]], crs=None)
+    network = read_network(path)
+    assert (network.crs, network.size, "no CRS" in kinds(network)) == (None, 4, True)
+    assert read_network(path, ReadOptions(crs="EPSG:4326")).costs.max() == pytest.approx(837, abs=0.5)
+    with pytest.raises(InputError, match="not a known CRS"):
+        read_network(path, ReadOptions(crs="EPSG:0"))
+
+
+def test_projected_geojson_is_not_taken_for_degrees(tmp_path):
+    path = write(tmp_path / "a.geojson", [[(500_000, 0), (500_100, 0)]], crs=None)
+    assert read_network(path).crs is None
+    assert read_network(path, ReadOptions(crs="EPSG:32633")).costs == pytest.approx([100 / 0.9996])
+
+
+def test_feature_order_changes_nothing(tmp_path):
+    random = np.random.default_rng(1)
+    starts = random.integers(0, 12, (120, 2)) * 10.0
+    ends = starts + np.eye(2)[random.integers(0, 2, 120)] * random.integers(1, 4, (120, 1)) * 10
+    lines = shapely.linestrings(np.stack([starts, ends], axis=1) + random.normal(0, 0.001, (120, 2, 2)))
+    first = read_network(write(tmp_path / "a.gpkg", lines, crs=None), ReadOptions(tolerance=0.01))
+    second = read_network(write(tmp_path / "b.gpkg", lines[::-1], crs=None), ReadOptions(tolerance=0.01))
+    pd.testing.assert_frame_equal(first.nodes, second.nodes)
+    pd.testing.assert_frame_equal(first.links, second.links)
+    assert first.size == len(np.unique(np.vstack([starts, ends]), axis=0))
+    assert first.costs.sum() == pytest.approx(shapely.length(lines).sum())
+
+
+def test_parts_are_links_and_other_shapes_are_listed(tmp_path):
+    shapes = [shapely.MultiLineString(TEE[:2]), None, shapely.Point(1, 1)]
+    network = read_network(write(tmp_path / "a.gpkg", shapes, source=["survey"] * 3))
+    assert list(network.links["file_source"]) == ["survey"] * 3
+    assert kinds(network) == ["not a line", "not a line", "split"]
+
+
+def test_named_ends_win_over_the_drawing(tmp_path):
+    path = write(tmp_path / "a.gpkg", [TEE[0], [(0, 70), (0, 0)]], up=[1, 1], down=[2, 3])
+    network = read_network(path, ReadOptions(source="up", target="down"))
+    assert network.nodes[["x", "y"]].to_numpy().tolist() == [[0, 0], [100, 0], [0, 70]]
+    assert list(network.links.index) == ["1~2", "1~3"]
+
+
+def test_several_line_layers_need_a_choice(tmp_path):
+    path = write(write(tmp_path / "a.gpkg", TEE, layer="water"), TEE[:1], layer="gas")
+    with pytest.raises(InputError, match=r"--layer.*'water'"):
+        read_network(path)
+    assert read_network(path, ReadOptions(layer="gas")).size == 2
+
+
+@pytest.mark.parametrize("suffix", [".gpkg", ".geojson", ".shp", ".fgb"])
+def test_a_truncated_layer_is_refused(tmp_path, suffix):
+    path = write(tmp_path / f"pipes{suffix}", TEE * 50)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
+    with pytest.raises(InputError, match="pipes"):
+        read_network(path)
+
+
+@pytest.mark.parametrize(
+    ("file", "layer", "nodes"),
+    [
+        ("geodanet_shp/streets.shp", None, 220),
+        ("momepy/bubenec.gpkg", "streets", 29),
+        ("osmnx/piedmont.gpkg", "edges", 351),
+    ],
+)
+def test_real_layers_match_pyogrio(real_data, file, layer, nodes):
+    path = real_data / "networks/road" / file
+    about, _, wkb, _ = pyogrio.raw.read(path, layer=layer)
+    to_degrees = pyproj.Transformer.from_crs(about["crs"], 4326, always_xy=True).transform
+    lines = shapely.transform(shapely.from_wkb(wkb), to_degrees, interleaved=False)
+    network = read_network(path)
+    assert (network.size, len(network.links)) == (nodes, len(lines))
+    assert network.costs.sum() == pytest.approx(
+        sum(map(pyproj.Geod(ellps="WGS84").geometry_length, lines)), rel=2e-3
+    )

@@ -1,0 +1,163 @@
+import json
+import sqlite3
+import subprocess
+from contextlib import closing
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import networkx as nx
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+import shapely
+
+from rankagg_graph.errors import InputError
+from rankagg_graph.formats.excel import write_workbook
+from rankagg_graph.formats.geojson import write_geojson
+from rankagg_graph.formats.geopackage import write_geopackage
+from rankagg_graph.formats.graphml import write_graphml
+from rankagg_graph.formats.networks import read_network
+from rankagg_graph.impact.health import health_report
+from rankagg_graph.model.layers import Layers
+
+BEND = shapely.LineString([(500_100, 0), (500_050, 40), (500_000, 0)])
+WRITERS = [(".gpkg", write_geopackage), (".graphml", write_graphml), (".geojson", write_geojson)]
+
+
+@pytest.fixture
+def layers():
+    nodes = {
+        "id": ["007", "7", "<é & 'ü'>"],
+        "x": [500_000, 500_100, np.nan],
+        "y": [0, 0, np.nan],
+        "rank": [1, 2, 2],
+        "score": [2.5, 1, np.inf],
+        "Rank": ["major", None, "minor"],
+        "fid": [5, 5, 5],
+        "geom": [[1, 2], "text", None],
+    }
+    links = {
+        "id": ["bent", "straight", "unplaced"],
+        "source": ["7", "007", "7"],
+        "target": ["007", "7", "<é & 'ü'>"],
+        "geometry": [BEND.wkb, None, None],
+        "rank": [1, 2, 3],
+        "impedance": [0.1, 0.0, 1 / 3],
+        "closed": [False, True, False],
+    }
+    health = {"kind": ["snap"], "detail": ["Joined."], "x": [500_000.0], "y": [0.0]}
+    return Layers(*map(pd.DataFrame, (nodes, links, health)), "EPSG:32633", directed=True)
+
+
+def ogrinfo(*arguments):
+    done = subprocess.run(
+        ["ogrinfo", "-ro", *map(str, arguments)], capture_output=True, text=True, check=True
+    )
+    assert done.stderr == ""
+    return done.stdout
+
+
+def test_geopackage_as_gdal_sees_it(layers, tmp_path):
+    write_geopackage(path := tmp_path / "out.gpkg", layers)
+    nodes, links = ogrinfo(path, "nodes"), ogrinfo(path, "links")
+    assert 'ID["EPSG",32633]' in nodes
+    assert nodes.count("POINT (") == 2
+    for field in (
+        "rank (Integer64) = 1",
+        "Rank_2 (String) = major",
+        "fid (Integer64) = 5",
+        "geom (String) = text",
+    ):
+        assert field in nodes
+    assert "LINESTRING (500100 0,500050 40,500000 0)" in links
+    assert "LINESTRING (500000 0,500100 0)" in links
+    assert "POINT (500000 0)" in ogrinfo(path, "health")
+
+
+def test_default_styles_cover_every_rank(layers, tmp_path):
+    write_geopackage(tmp_path / "out.gpkg", layers)
+    with closing(sqlite3.connect(tmp_path / "out.gpkg")) as database:
+        styles = database.execute(
+            "SELECT f_table_name, styleQML FROM layer_styles JOIN gpkg_geometry_columns"
+            " ON (table_name, column_name) = (f_table_name, f_geometry_column) WHERE useAsDefault"
+        ).fetchall()
+    assert sorted(name for name, _ in styles) == ["links", "nodes"]
+    for _, style in styles:
+        ranges = ElementTree.fromstring(style).iter("range")
+        assert [(each.get("lower"), each.get("upper")) for each in ranges] == [("1", "1"), ("2", "3")]
+
+
+@pytest.mark.parametrize("directed", [True, False])
+@pytest.mark.parametrize(("suffix", "write"), WRITERS)
+def test_an_export_reads_back(layers, tmp_path, suffix, write, directed):
+    write(tmp_path / f"out{suffix}", replace(layers, directed=directed))
+    network = read_network(tmp_path / f"out{suffix}")
+    columns = ["id", "source", "target", "impedance", "closed"]
+    assert (
+        network.links.reset_index()[columns].to_numpy().tolist() == layers.links[columns].to_numpy().tolist()
+    )
+    assert list(network.nodes.index) == list(layers.nodes["id"])
+    assert (network.meaning.directed, network.meaning.cost) == (directed, "impedance")
+    if suffix != ".geojson":
+        assert (network.crs, network.nodes["x"]["7"], network.nodes["Rank"]["007"]) == (
+            layers.crs,
+            500_100,
+            "major",
+        )
+        assert shapely.from_wkb(network.links["geometry"]["bent"]) == BEND
+
+
+@pytest.mark.parametrize(("suffix", "write"), WRITERS[:2])
+def test_a_bare_network_reads_back(tmp_path, suffix, write):
+    network = read_network(nx.path_graph(3))
+    tables = network.nodes.reset_index(), network.links.reset_index(), health_report(network)
+    write(tmp_path / f"out{suffix}", Layers(*tables, crs=None, directed=False))
+    again = read_network(tmp_path / f"out{suffix}")
+    assert (list(again.links.index), again.size, again.costs, again.crs) == (["0~1", "1~2"], 3, None, None)
+
+
+def test_lines_of_several_parts_share_a_layer_with_plain_ones(layers, tmp_path):
+    links = layers.links.assign(geometry=[shapely.MultiLineString([BEND, BEND]).wkb, None, None])
+    write_geopackage(tmp_path / "out.gpkg", replace(layers, links=links))
+    assert ogrinfo(tmp_path / "out.gpkg", "links").count("MULTILINESTRING (") == 2
+
+
+def test_geojson_is_in_degrees_and_strict_json(layers, tmp_path):
+    write_geojson(path := tmp_path / "out.geojson", layers)
+    features = json.loads(path.read_text(encoding="utf-8"), parse_constant=pytest.fail)["features"]
+    shapes = {feature["properties"]["id"]: feature["geometry"] for feature in features}
+    assert (shapes["007"]["coordinates"], shapes["unplaced"]) == ([15, 0], None)
+    assert "Feature Count: 6" in ogrinfo("-so", "-al", path)
+
+
+@pytest.mark.parametrize("crs", [None, "EPSG:4326", "nonsense"])
+def test_geojson_needs_the_right_crs(layers, tmp_path, crs):
+    with pytest.raises(InputError, match="--crs"):
+        write_geojson(tmp_path / "out.geojson", replace(layers, crs=crs))
+
+
+def test_networkx_reads_our_graphml(layers, tmp_path):
+    write_graphml(tmp_path / "out.graphml", replace(layers, nodes=layers.nodes.assign(note="bell\a")))
+    graph = nx.read_graphml(tmp_path / "out.graphml")
+    assert (graph.nodes["007"]["rank"], graph.nodes["007"]["score"]) == (1, 2.5)
+    assert graph.edges["007", "7"]["closed"] is True
+
+
+def test_text_stays_text_in_excel(tmp_path):
+    texts = ["=1+1", "{=A1}", "007", "mailto:someone", "<r>a & b</r>"]
+    table = pd.DataFrame(
+        {"=id": texts, "score": [1.5, np.nan, np.inf, 0, 1], "code": 2**62, "geometry": b"\1"}
+    )
+    write_workbook(tmp_path / "out.xlsx", {"nodes": table, "health": table[:0]})
+    workbook = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    sheet = workbook["nodes"]
+    assert [(cell.value, cell.data_type) for cell in sheet["A"]] == [(text, "s") for text in ["=id", *texts]]
+    assert [cell.value for cell in sheet["B"]] == ["score", 1.5, None, "inf", 0, 1]
+    assert (sheet["C2"].value, sheet.max_column, workbook.sheetnames) == (str(2**62), 3, ["nodes", "health"])
+
+
+@pytest.mark.parametrize("column", [np.zeros(2**20), ["x" * 40_000]])
+def test_excel_refuses_what_it_would_cut(tmp_path, column):
+    with pytest.raises(InputError, match="Write CSV"):
+        write_workbook(tmp_path / "out.xlsx", {"nodes": pd.DataFrame({"value": column})})

@@ -89,6 +89,9 @@ def _read(path: Path, layer: str | None, given_crs: str | None) -> Features:
         if cells[name].dtype.kind == "f" and str(declared).startswith(("bool", "int")):
             cells[name] = cells[name].astype("boolean" if declared == "bool" else "Int64")
     shapes = shapely.from_wkb(np.full(count, None) if wkb is None else wkb, on_invalid="ignore")
+    points, feature = shapely.get_coordinates(shapes, return_index=True)
+    if (broken := feature[~np.isfinite(points).all(axis=1)]).size:
+        raise InputError(f"{path}: feature {broken[0] + 1} has a coordinate that is no number. Redraw it.")
     crs = next((crs for crs in (about["crs"], given_crs) if crs and _is_defined(crs)), None)
     note = {}
     if path.suffix.lower() == ".gpkg":

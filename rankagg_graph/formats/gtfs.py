@@ -1,6 +1,5 @@
 """GTFS timetables: stations, joined by the mean seconds that a ride or a transfer takes."""
 
-import io
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +8,9 @@ from typing import cast
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as arrow_csv
 
 from rankagg_graph.errors import InputError, examples
 from rankagg_graph.formats.draft import Draft, ReadOptions
@@ -65,17 +67,22 @@ def _read(feed: Path, name: str, required: list[str], optional: list[str]) -> pd
     file = feed / name
     if not file.exists():
         raise InputError(f"{feed} has no {name}. Give a GTFS feed, as a zip file or a folder.")
-    table = pd.read_csv(
-        io.BytesIO(read_text(file).encode()),
-        usecols=lambda column: column.strip() in required + optional,
-        dtype="category",
-        na_filter=False,
-        index_col=False,
-        skipinitialspace=True,
-    ).rename(columns=str.strip)
-    if missing := [column for column in required if column not in table]:
+    header, _, body = read_text(file).partition("\n")
+    names = [name.strip('" \r') for name in header.split(",")]
+    if missing := [column for column in required if column not in names]:
         raise InputError(f"{file} has no column {examples(missing)}, which GTFS requires.")
-    return table.assign(**{column: "" for column in optional if column not in table})
+    as_text = dict.fromkeys(required + optional, pa.string())
+    with reading_as(file, "a GTFS table"):
+        table = arrow_csv.read_csv(
+            pa.py_buffer(f"{body}\n".encode()),
+            arrow_csv.ReadOptions(column_names=names),
+            arrow_csv.ParseOptions(newlines_in_values=True),
+            arrow_csv.ConvertOptions(
+                column_types=as_text, include_columns=list(as_text), include_missing_columns=True
+            ),
+        )
+    trimmed = {name: pc.utf8_trim_whitespace(table[name].fill_null("")) for name in as_text}
+    return pd.DataFrame({name: cells.dictionary_encode().to_pandas() for name, cells in trimmed.items()})
 
 
 def _stops(feed: Path) -> pd.DataFrame:
@@ -109,7 +116,10 @@ def _rides(feed: Path, stops: pd.DataFrame) -> pd.DataFrame:
     calls = calls[calls["stop_id"] != ""]  # On-demand services call at zones, not at stops.
     sequence = calls["stop_sequence"].cat.categories.astype(int).to_numpy()[calls["stop_sequence"].cat.codes]
     calls = calls.iloc[np.lexsort((sequence, calls["trip_id"].cat.codes))]
-    trip, station = calls["trip_id"].cat.codes.to_numpy(np.int64), _stations(calls["stop_id"], stops, file)
+    trip, station = (
+        calls["trip_id"].cat.codes.to_numpy().astype(np.int64),
+        _stations(calls["stop_id"], stops, file),
+    )
     arrival, departure = _timed(
         trip, *(_seconds(calls[name], file) for name in ("arrival_time", "departure_time"))
     )

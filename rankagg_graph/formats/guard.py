@@ -19,11 +19,7 @@ def reading_as(path: Path, format_name: str) -> Iterator[None]:
     except (RankaggError, MemoryError):
         raise
     except Exception as error:
-        cause = error.__cause__ or error
-        reason = (
-            f"{cause} is missing" if type(cause) is KeyError else getattr(cause, "strerror", None) or cause
-        )
-        reason = " ".join(str(reason).split())[:300].rstrip(".")
+        reason = " ".join(_reason(error.__cause__ or error).split())[:300].rstrip(".")
         raise InputError(
             f"{path} cannot be read as {format_name}: {reason}. Check that it is whole, and of that format."
         ) from error
@@ -49,3 +45,12 @@ def as_utf8_file(text: str) -> Iterator[str]:
         copy = Path(folder, "model")
         copy.write_bytes(text.encode())
         yield str(copy)
+
+
+def _reason(error: BaseException) -> str:
+    if type(error) is KeyError:
+        return f"{error} is missing"
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    # WNTR leaves a placeholder in some messages.
+    return str(error.args[0] if len(error.args) == 1 else error).replace(" (%s)", "")

@@ -25,7 +25,9 @@ def to_wgs84(x: Floats, y: Floats, crs: str) -> tuple[Floats, Floats]:
     outside = np.flatnonzero(known & ~on_the_globe(longitude, latitude))
     if outside.size:
         point = f"({np.asarray(x)[outside[0]]:.10g}, {np.asarray(y)[outside[0]]:.10g})"
-        raise InputError(f"The point {point} is nowhere on Earth in {crs[:60]}. Give the right --crs.")
+        raise InputError(
+            f"The point {point} is nowhere on Earth in {crs[:60]}. Correct --crs, or the file's own CRS."
+        )
     return np.where(np.abs(longitude) > 180, (longitude + 180) % 360 - 180, longitude), latitude
 
 

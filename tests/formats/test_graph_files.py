@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import igraph
 import networkx as nx
 import pytest
@@ -91,3 +94,21 @@ def test_a_file_of_the_wrong_kind_is_refused_by_name(tmp_path, capfd, suffix, co
     with pytest.raises(InputError, match=f"model{suffix}"):
         read_network(tmp_path / f"model{suffix}")
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(("suffix", "extra"), [(".inp", "water"), (".m", "power"), (".gpkg", "gis")])
+def test_without_the_extras_core_files_work_and_others_name_theirs(tmp_path, suffix, extra):
+    (tmp_path / f"model{suffix}").write_text("model")
+    (tmp_path / "edges.csv").write_text("source,target\na,a\na,b\n")
+    script = f"""
+import sys
+sys.modules.update(dict.fromkeys(["wntr", "matpowercaseframes", "shapely", "pyogrio", "pyproj"]))
+from rankagg_graph.formats import graphml, gtfs, pandapower_json
+from rankagg_graph.formats.networks import read_network
+from rankagg_graph.impact.health import health_report
+print(*health_report(read_network("edges.csv"))["kind"])
+read_network("model{suffix}")
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout == "self-loop\n"
+    assert f"the extra '{extra}'" in done.stderr.splitlines()[-1]

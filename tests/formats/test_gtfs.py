@@ -58,6 +58,7 @@ def test_a_folder_whose_transfers_are_empty(tmp_path):
         (",7,10", ",8,10", "lacks: '8'"),
         ("6:01:00", "soon", "the time 'soon'"),
         ("trip_id", "trip", "'trip_id'"),
+        ("6:05:00,007,2\n", "6:0", "Expected 5 columns"),
     ],
 )
 def test_faults_are_named(tmp_path, old, new, cause):
@@ -78,3 +79,8 @@ def test_real_feeds_have_each_consecutive_pair_of_stations(real_data, name):
     assert set(network.nodes.index) == set(here)
     assert set(network.links.index) == {f"{a}~{b}" for a, b in pairs.to_numpy() if a != b}
     assert network.costs.min() >= 0
+
+
+def test_ids_of_digits_only_stay_text(tmp_path):
+    feed = {name: text.replace("NA", "0").replace("idle", "9") for name, text in FEED.items()}
+    assert list(read_network(zipped(tmp_path, feed)).nodes.index) == ["0", "007", "7"]

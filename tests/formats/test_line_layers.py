@@ -153,3 +153,9 @@ def test_real_layers_match_pyogrio(real_data, file, layer, nodes):
     assert network.costs.sum() == pytest.approx(
         sum(map(pyproj.Geod(ellps="WGS84").geometry_length, lines)), rel=2e-3
     )
+
+
+def test_a_coordinate_that_is_no_number_is_refused(tmp_path):
+    path = write(tmp_path / "a.gpkg", [TEE[0], [(0, 0), (np.inf, 1)]])
+    with pytest.raises(InputError, match=r"a\.gpkg: feature 2"):
+        read_network(path)

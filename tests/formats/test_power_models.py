@@ -84,7 +84,9 @@ def test_matpower_faults_are_named(tmp_path, text, cause):
 )
 def test_real_cases_match_matpowercaseframes(real_data, name, to_mw):
     path = real_data / f"networks/power/matpower/{name}.m"
-    case, network = CaseFrames(str(path)), read_network(path)
+    with quietly():
+        case = CaseFrames(str(path))
+    network = read_network(path)
     assert (network.size, len(network.links)) == (len(case.bus), len(case.branch))
     assert network.in_service.sum() == case.branch["BR_STATUS"].sum()
     assert network.nodes["demand"].sum() == pytest.approx(case.bus["PD"].clip(lower=0).sum() * to_mw)

@@ -79,7 +79,7 @@ def whole_netsel(given, folder):
 
 
 def fusion(given, folder):
-    """Both sides start from the same stage: parsed runs, a DataFrame, or a file, which pyFLAGR needs."""
+    """Both sides start from the same stage: parsed runs, a DataFrame, or a file."""
     if not given.peers:
         sys.exit("The fusion benchmark needs --peers, a Python with ranx and pyflagr.")
     random = np.random.default_rng(0)
@@ -104,8 +104,10 @@ def fusion(given, folder):
             report(f"{method}, {job}, parsed", ours, "ranx", peers[f"ranx {method}"])
             ours = best_of_three(partial(aggregate, frame, method))
             report(f"{method}, {job}, from a DataFrame", ours, "ranx", peers[f"ranx {method} from a frame"])
+        ours = best_of_three(partial(aggregate, frame))
+        report(f"borda, {job}, from a DataFrame", ours, "pyFLAGR", peers["pyflagr from a frame"])
         ours = best_of_three(partial(aggregate, file))
-        report(f"borda, {job}, from a file", ours, "pyFLAGR", peers["pyflagr borda"])
+        report(f"borda, {job}, from a file", ours, "pyFLAGR", peers["pyflagr from a file"])
 
 
 def fuse_each(topics, method):

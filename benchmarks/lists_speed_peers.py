@@ -35,9 +35,10 @@ def main():
     theirs = file.with_name("flagr.csv")
     frame.insert(3, "rank", frame.groupby(["topic", "run"]).cumcount() + 1)
     frame.assign(dataset="runs").to_csv(theirs, index=False, header=False)
-    borda = partial(BordaCount().aggregate, input_file=str(theirs), out_dir=str(file.parent))
-    assert len(borda()[0]) == len(frame.drop_duplicates(["topic", "doc"]))
-    found["pyflagr borda"] = best_of_three(borda)
+    borda = partial(BordaCount().aggregate, out_dir=str(file.parent))
+    assert len(borda(input_file=str(theirs))[0]) == len(frame.drop_duplicates(["topic", "doc"]))
+    found["pyflagr from a file"] = best_of_three(partial(borda, input_file=str(theirs)))
+    found["pyflagr from a frame"] = best_of_three(partial(borda, input_df=frame.assign(dataset="runs")))
     print(json.dumps(found))
 
 

@@ -29,6 +29,8 @@ SHAPES = {
     "sizes 60/20/5/3": {"sizes": [60, 20, 5, 3]},
     "rounded scores": {"sizes": [25] * 4, "rounded": True},
     "top 20": {"sizes": [25] * 4, "top": 20},
+    "20 items": {"sizes": [25] * 4, "items": 20},
+    "8 items": {"sizes": [25] * 4, "items": 8},
 }
 MOST_FOR_PAPER = 500
 

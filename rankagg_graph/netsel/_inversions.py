@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rankagg_graph.model.arrays import Ints
-from rankagg_graph.netsel._vectors import LANES, bump_after, count_ones
+from rankagg_graph.netsel._vectors import LANE_BITS, LANES, bump_after, count_ones
 from rankagg_graph.runtime.kernels import inline, kernel
 
 Places = NDArray[np.int32]
@@ -32,7 +32,7 @@ def _count_before(bits: Bits, tree: Places, levels: Ints, place: int) -> int:
     count = count_ones(bits[np.uint64(node)] & ((np.uint64(1) << np.uint64(place & 63)) - np.uint64(1)))
     for level in range(len(levels) - 1):
         count += tree[np.uint64(levels[level] + node)]
-        node >>= 5
+        node >>= LANE_BITS
     return count
 
 
@@ -42,7 +42,7 @@ def _add(bits: Bits, tree: Places, levels: Ints, place: int) -> None:
     bits[np.uint64(node)] |= np.uint64(1) << np.uint64(place & 63)
     for level in range(len(levels) - 1):
         bump_after(tree, levels[level] + (node & -LANES), node & (LANES - 1))
-        node >>= 5
+        node >>= LANE_BITS
 
 
 @kernel

@@ -14,7 +14,8 @@ from numba.extending import intrinsic
 
 TILE = 4
 WORDS = 8
-LANES = 32
+LANE_BITS = 5
+LANES = 1 << LANE_BITS
 
 _WORD_VECTOR = ir.VectorType(ir.IntType(64), WORDS)
 _COUNTER_VECTOR = ir.VectorType(ir.IntType(32), LANES)

@@ -35,7 +35,7 @@ def analyse(
     else:
         found = group(nodes, settings)
     outlier = found.outlier[node_of]
-    if outlier.all() and not lists.complete:
+    if outlier.all() and lists.absent == "below" and not lists.complete:
         log.warning("No lists agree beyond chance. If they were cut from more items, give --universe.")
     membership = np.where(outlier, -1 - np.arange(len(lists)), found.membership[node_of])
     earlier = np.array([(previous or {}).get(name, 0) for name in lists.names])

@@ -13,7 +13,8 @@ from rankagg_graph.model.lists import RankedLists
 from rankagg_graph.netsel.evidence import family_wise_bar, surplus_variance
 from rankagg_graph.netsel.indicators import weighted_row_sums
 
-_NEAR = 0.74  # The tau of a ballot's surroundings: one swap of neighbours, among five items.
+_CLOSE = 0.74  # In tau: one swap of neighbours among five items.
+_NEAR = 0.65  # Longer ballots scatter more, so their surroundings are wider.
 _SAME_PEAK = 0.45
 _ALWAYS, _NEVER = 8, 30  # Numbers of items.
 _SAMPLES = 50_000
@@ -25,15 +26,16 @@ def are_ballots(lists: RankedLists, alpha: float) -> bool:
     size = lists.universe
     if not _ALWAYS < size <= _NEVER:
         return size <= _ALWAYS
-    close = _NEAR * size * (size - 1) / 2 / np.sqrt(surplus_variance(size))
+    close = _CLOSE * size * (size - 1) / 2 / np.sqrt(surplus_variance(size))
     return bool(close < family_wise_bar(int(lists.counts.sum()), alpha))
 
 
 def ballot_communities(lists: RankedLists, tau: NDArray[np.float32], alpha: float, seed: int) -> Ints:
     """Each distinct ballot's community, or -1 if it agrees with none."""
     others = int(lists.counts.sum()) - 1
-    near = np.array([lists.counts[row >= _NEAR].sum() for row in tau]) - 1
-    chance = _chance_of_near(lists, np.random.default_rng(seed))
+    radius = _CLOSE if lists.universe <= 5 else _NEAR
+    near = np.array([lists.counts[row >= radius].sum() for row in tau]) - 1
+    chance = _chance_of_near(lists, radius, np.random.default_rng(seed))
     crowded = (near > 0) & (special.bdtrc(np.maximum(near - 1, 0), others, chance) < alpha / len(lists))
     height = (near - others * chance) / np.sqrt(max(others, 1) * chance)
     # Among equal heights, prefer the commoner ballot.
@@ -54,10 +56,10 @@ def _tau_to_centre(tau: NDArray[np.float32], members: Ints, counts: Ints) -> Flo
     """Tau is the cosine between vectors of pair orders, so a mean vector has a tau to each ballot."""
     weights = counts[members].astype(np.float64)
     totals = weighted_row_sums(tau, members, weights)
-    return totals / float(np.sqrt(max(totals[members] @ weights, 1e-12)))
+    return totals / float(np.sqrt(max(float(totals[members] @ weights), 1e-12)))
 
 
-def _chance_of_near(lists: RankedLists, random: np.random.Generator) -> Floats:
+def _chance_of_near(lists: RankedLists, radius: float, random: np.random.Generator) -> Floats:
     """For each ballot, the chance that one of the others, with its items shuffled, falls near it."""
     ranks = lists.spread(lists.ranks, lists.absent_ranks())
     unnamed = np.repeat(lists.absent_ranks()[:, None], lists.universe - len(lists.items), axis=1)
@@ -67,7 +69,7 @@ def _chance_of_near(lists: RankedLists, random: np.random.Generator) -> Floats:
     # The chance depends only on a ballot's pattern of ties and gaps.
     patterns, pattern_of = np.unique(np.sort(np.nan_to_num(ranks)), axis=0, return_inverse=True)
     vectors = _pair_orders(np.where(patterns > 0, patterns, np.nan))
-    hits = np.array([np.count_nonzero(shuffled @ vector >= _NEAR) for vector in vectors])
+    hits = np.array([np.count_nonzero(shuffled @ vector >= radius) for vector in vectors])
     # Err on the high side by the sampling error, or a large electorate would make that error significant.
     chance: Floats = np.minimum((hits + 2 * np.sqrt(hits) + 1) / _SAMPLES, 1)
     return chance[pattern_of.ravel()]

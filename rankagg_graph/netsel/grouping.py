@@ -79,6 +79,9 @@ def group(lists: RankedLists, settings: Settings) -> Grouping:
     detector = settings.communities or ("walktrap" if len(lists) <= _MOST_FOR_WALKTRAP else "leiden")
     membership = merge_alike(adopt_strays(detect(network, detector, settings.seed), network), comparison.tau)
     outlier = _unlinked(network) & ~links.repeated_beyond_chance(comparison, lists.counts, settings.alpha)
+    joining = links.near_misses(comparison, network, membership, outlier, settings.alpha)
+    membership[joining[:, 0]], outlier[joining[:, 0]] = membership[joining[:, 1]], False
+    network = links.links_between(np.vstack([network.ends, joining]), comparison)
     return Grouping(comparison, network, membership, outlier, detector)
 
 

@@ -13,6 +13,7 @@ from rankagg_graph.netsel.evidence import Comparison, discovery_bar, family_wise
 NEIGHBOURS = 10
 _JUMP = 1.3  # A list's neighbours end where the next is this much farther than the last.
 _REACH = 3.0  # A list does not link to one whose own neighbours are all this much nearer.
+_FAINT = 0.4  # Nor by a tau under this share of that one's weakest: such a link passed the test by luck.
 _STRIP = 256
 _BYTES_A_LINK = 200  # In igraph, with Walktrap's own records.
 
@@ -43,8 +44,36 @@ def strongest_links(comparison: Comparison, alpha: float) -> Links:
     kept = np.isfinite(gaps)
     kept[:, 1:] &= np.logical_and.accumulate(gaps[:, 1:] <= _JUMP * gaps[:, :-1], axis=1)
     reach = np.max(gaps, axis=1, where=kept, initial=0)
-    kept &= gaps <= _REACH * reach[neighbours]
+    kept &= (gaps <= _REACH * reach[neighbours]) & (1 - gaps >= _FAINT * (1 - reach[neighbours]))
     return links_to(neighbours, kept, comparison)
+
+
+def near_misses(
+    comparison: Comparison, network: Links, membership: Ints, outlier: Flags, alpha: float
+) -> Ints:
+    """Pairs of a doubtful list and its nearest member of a community that it agrees with on average.
+
+    Among short lists, no single link may be beyond doubt. Testing against a few communities asks far less,
+    so the new link must also be half as strong as the usual one.
+    """
+    if not len(network.ends):
+        return network.ends
+    bar, least_tau = family_wise_bar(len(outlier), alpha), np.median(network.weights) / 2
+    doubtful = [
+        row
+        for row in np.flatnonzero(outlier)
+        if np.delete(comparison.evidence[row], row).max(initial=0) < bar
+    ]
+    members = np.flatnonzero(~outlier)
+    _, community, sizes = np.unique(membership[members], return_inverse=True, return_counts=True)
+    pairs = []
+    for row in doubtful:
+        means = np.bincount(community, comparison.evidence[row, members]) / sizes
+        hosts = members[community == means.argmax()]
+        taus = comparison.tau[row, hosts]
+        if special.ndtr(-means.max()) * len(doubtful) * len(sizes) < alpha and taus.max() >= least_tau:
+            pairs.append((row, hosts[taus.argmax()]))
+    return np.array(pairs, dtype=np.int64).reshape(-1, 2)
 
 
 def repeated_beyond_chance(comparison: Comparison, counts: Ints, alpha: float) -> Flags:
@@ -75,10 +104,14 @@ def nearest(comparison: Comparison, eligible: Flags, bar: float) -> tuple[Ints, 
 
 
 def links_to(neighbours: Ints, kept: Flags, comparison: Comparison) -> Links:
-    """Link each list to its kept neighbours, once for each pair, with tau as the weight."""
-    ends = np.unique(np.sort(np.column_stack([np.nonzero(kept)[0], neighbours[kept]]), axis=1), axis=0)
+    return links_between(np.column_stack([np.nonzero(kept)[0], neighbours[kept]]), comparison)
+
+
+def links_between(pairs: Ints, comparison: Comparison) -> Links:
+    """One link for each pair, however often it is given, with tau as its weight."""
+    ends = np.unique(np.sort(pairs, axis=1), axis=0)
     weights = comparison.tau[ends[:, 0], ends[:, 1]].astype(np.float64)
-    return Links(len(neighbours), ends, np.maximum(weights, 1e-3))
+    return Links(len(comparison.tau), ends, np.maximum(weights, 1e-3))
 
 
 def _codes(comparison: Comparison) -> NDArray[np.uint16]:

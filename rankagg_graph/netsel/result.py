@@ -31,7 +31,7 @@ class Community:
 
 @dataclass(frozen=True, eq=False)
 class NetselResult:
-    """`table` has list, community and outlier, in the order of `lists`. No outlier shares a label.
+    """`table` has list, community and outlier, in the order of `lists`.
 
     `links` has source, target, distance and tau. `indicators` has community, other, pairs, mean and deviation.
     Equal lists are one node of `network` and one row of `node_distances`: `node_of` gives each list's.

@@ -75,7 +75,7 @@ def _positions(lists: RankedLists, absent_next: bool) -> tuple[Floats, Floats]:
     """
     if lists.absent == "unassessed":
         return lists.ranks * ((lists.universe + 1) / (lists.lengths + 1))[lists.list_ids], np.ones(len(lists))
-    return lists.ranks, lists.lengths + 1.0 if absent_next else lists.absent_ranks()
+    return lists.ranks, (lists.lengths + 1).astype(np.float64) if absent_next else lists.absent_ranks()
 
 
 def _totals(lists: RankedLists, held: Floats, absent: Floats) -> Floats:

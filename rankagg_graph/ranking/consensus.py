@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rankagg_graph.errors import InputError
-from rankagg_graph.model.arrays import Floats
+from rankagg_graph.model.arrays import Floats, Ints
 from rankagg_graph.model.lists import RankedLists
 from rankagg_graph.ranking import borda, majority, optimal
 from rankagg_graph.ranking.ranks import tied_ranks
@@ -36,14 +36,14 @@ def consensus(
 
     def kemeny() -> Floats:
         order, details["exact"], details["disagreements"] = optimal.kemeny_order(lists)
-        return np.argsort(order) + 1.0
+        return _places(order)
 
     lowest_wins: dict[str, Callable[[], Floats]] = {
         "borda": lambda: borda.mean_rank(lists, 1, absent_next),
         "median": lambda: borda.median_rank(lists, absent_next),
         "geometric": lambda: borda.mean_rank(lists, 0, absent_next),
         "p-norm": lambda: borda.mean_rank(lists, power, absent_next),
-        "footrule": lambda: np.argsort(optimal.footrule_order(lists)) + 1.0,
+        "footrule": lambda: _places(optimal.footrule_order(lists)),
         "kemeny": kemeny,
         "rra": lambda: borda.robust_rank(lists),
     }
@@ -59,6 +59,10 @@ def consensus(
     table = pd.DataFrame({"item": lists.items[order], "rank": ranks[order], "score": scores[order]})
     table.attrs.update(details)
     return table
+
+
+def _places(order: Ints) -> Floats:
+    return (np.argsort(order) + 1).astype(np.float64)
 
 
 def _held_items_only(lists: RankedLists) -> RankedLists:

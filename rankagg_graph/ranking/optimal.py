@@ -42,7 +42,7 @@ def kemeny_order(lists: RankedLists) -> tuple[Ints, bool, int]:
     """
     votes = preferences(lists)
     margins = votes - votes.T
-    _, knot_of = connected_components(sparse.csr_array(margins >= 0), connection="strong")
+    _, knot_of = connected_components(margins >= 0, connection="strong")
     # Every item of a higher knot beats every item of a lower one, so it has more wins.
     wins = np.bincount(knot_of, np.sign(margins).sum(axis=1)) / np.bincount(knot_of)
     start = np.argsort(mean_rank(lists), kind="stable")

@@ -27,6 +27,8 @@ def read(tmp_path):
     [
         ("who,a,b,c\nx,2,1,3\ny,3,1,2", {}),
         ("voter;a;b;c\ny;0,1;9,5;3,5\nx;2,5;7,5;0,5", {}),
+        ("sample,a,b,c,kind\nx,.5,.7,.1,old\ny,.1,.9,.4,new", {}),
+        ("a,b,sample,c\n.5,.7,x,.1\n.1,.9,y,.4", {}),
         ("item,x,y\na,2,3\nb,1,1\nc,3,2", {}),
         ("what,x,y\na,.2,.3\nb,.1,.1\nc,.3,.2", {"layout": "columns", "best": "low"}),
         ("rank,x,y\n3,c,a\n1,b,b\n2,a,c", {}),

@@ -57,6 +57,12 @@ def test_default_recovers_planted_groups(sizes, rounded):
     assert error(netsel(scores.round() if rounded else scores), truth) == 0
 
 
+@pytest.mark.parametrize("items", [10, 20])
+def test_short_lists_are_not_mistaken_for_outliers(items):
+    scores, truth = planted([50, 50], outliers=0, items=items, noise=0.4)
+    assert adjusted_rand_score(truth, netsel(scores).table["community"]) > 0.9
+
+
 def test_top_k_lists():
     scores, truth = planted([25] * 4, items=300)
     scores[(-scores).argsort().argsort() >= 20] = np.nan

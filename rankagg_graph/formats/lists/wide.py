@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rankagg_graph.errors import InputError
+from rankagg_graph.errors import InputError, examples
 from rankagg_graph.formats.lists import columns
 from rankagg_graph.formats.lists.options import ListOptions
 from rankagg_graph.formats.lists.orderings import from_orderings, ordering, split_ordering
@@ -20,7 +20,10 @@ log = logging.getLogger(__name__)
 _PLACE = re.compile(
     r"(rank|place|position|choice|pref|preference|top)?(\d+)(st|nd|rd|th)?(choice|place)?|first|second"
 )
+_NUMBER = re.compile(r"[-+\u2212]?[\d.,'\s]*\d\.?(e[-+]?\d+)?|-?inf", re.IGNORECASE)
+_BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "-")
 _NAMELESS = ("id", "name", "column1", "unnamed0")
+_SUMMARIES = ("total", "sum", "mean", "average")
 _SAMPLE = 200
 
 
@@ -40,6 +43,9 @@ def read_wide(table: Table, options: ListOptions, usual_layout: str | None = Non
         raise InputError(f"{table.origin} has no column of items, ranks or scores. Add them.")
     known = {plain_name(name) for name in (*columns.LIST, *columns.ITEM, *columns.RANK, *_NAMELESS)}
     keys = rest[:1] if plain_name(rest[0]) in known and len(rest) > 1 else []
+    if not keys and (named := table.find((*columns.LIST, *columns.ITEM))) in rest[1:]:
+        keys = [] if _is_numeric(table, str(named)) else [str(named)]
+        rest = keys + [name for name in rest if name not in keys]
     packed = table.find(columns.ORDERING)
     if packed in rest and len(rest) <= 3 and table.text(str(packed)).str.contains(r"\S[\s>;,=]+\S").any():
         return _read_packed(table, options, str(packed), [name for name in rest if name != packed], details)
@@ -51,11 +57,16 @@ def read_wide(table: Table, options: ListOptions, usual_layout: str | None = Non
             "--labels and --counts name a column, so they need the lists in rows or a long table."
         )
     ordered = options.values == "items" or (named_by in columns.RANK and not options.values)
-    if ordered or (not options.values and not _is_numeric(table, rest[-1])):
+    numeric = [name for name in rest[len(keys) :] if _is_numeric(table, name)]
+    if ordered or (not options.values and 2 * len(numeric) < len(rest) - len(keys)):
         return _read_items(table, options, layout, keys, rest[len(keys) :], details)
-    while len(keys) < len(rest) - 1 and not _is_numeric(table, rest[len(keys)]):
-        keys.append(rest[len(keys)])
-    headers = rest[len(keys) :]
+    if not numeric:
+        raise InputError(
+            f"{table.origin} has no column of numbers. If it names the items, give --values items."
+        )
+    keys, headers = sorted(set(rest) - set(numeric), key=rest.index), numeric
+    if keys[1:]:
+        log.info("%s: these columns hold text, and are not ranked: %s.", table.origin, examples(keys))
     cells = np.column_stack([table.numbers(name) for name in headers])
     layout = layout or _layout_of_ranks(cells) or usual_layout
     if layout is None:
@@ -157,6 +168,10 @@ def _row_names(table: Table, keys: list[str]) -> list[str]:
     for key in keys:
         names = [f"{name} {cell}".strip() for name, cell in zip(names, table.text(key), strict=True)]
         if all(names) and len(set(names)) == len(names):
+            if plain_name(names[-1]) in _SUMMARIES:
+                log.warning(
+                    "%s ends in a row named %r. If that is a summary, remove it.", table.origin, names[-1]
+                )
             return names
     if keys and plain_name(keys[0]) in (*columns.LIST, *columns.ITEM, *_NAMELESS):
         rows = pd.Series(names, table.cells.index)
@@ -174,9 +189,8 @@ def _is_numeric(table: Table, column: str) -> bool:
     """Most cells decide, so that one mistyped number is reported and does not turn the column into names."""
     if pd.api.types.is_numeric_dtype(table.cells[column]):
         return True
-    cells = table.text(column)
-    cells = cells[~cells.str.lower().isin(["", "na", "n/a", "nan", "-"])][:_SAMPLE]
-    return cells.empty or bool(cells.str.fullmatch(r"[-+\u2212]?\d*[.,]?\d+([eE][-+]?\d+)?").mean() > 0.6)
+    cells = [cell for cell in table.text(column).tolist()[:_SAMPLE] if cell.lower() not in _BLANKS]
+    return 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) >= len(cells)
 
 
 def _are_places(headers: list[str]) -> bool:

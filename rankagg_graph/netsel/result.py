@@ -33,7 +33,7 @@ class Community:
 class NetselResult:
     """`table` has list, community and outlier, in the order of `lists`.
 
-    `links` has source, target, distance and tau. `indicators` has community, other, pairs, mean and deviation.
+    `links` has source, target, distance, tau. `indicators` has community, other, pairs, mean and deviation.
     Equal lists are one node of `network` and one row of `node_distances`: `node_of` gives each list's.
     """
 

@@ -15,9 +15,9 @@ from scipy.stats import rankdata
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
+from rankagg_graph.list_selection.analysis import analyse
+from rankagg_graph.list_selection.grouping import Settings
 from rankagg_graph.model.lists import from_matrix
-from rankagg_graph.netsel.analysis import analyse
-from rankagg_graph.netsel.grouping import Settings
 
 KINDS = {"unrelated": 0.0, "overlapping": 0.7, "one group": None}
 SHAPES = {

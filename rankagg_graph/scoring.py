@@ -8,13 +8,13 @@ import pandas as pd
 from rankagg_graph.centrality.communities import node_communities
 from rankagg_graph.centrality.measures import LINK_MEASURES, NODE_MEASURES, Analysis
 from rankagg_graph.errors import InputError
+from rankagg_graph.families import balanced, families_of, family_labels
 from rankagg_graph.model.labels import stable_labels
 from rankagg_graph.model.scores import RankSettings, Scores
-from rankagg_graph.ranking.lls import lls_factors, lls_scores
-from rankagg_graph.ranking.ranks import tied_ranks
+from rankagg_graph.ranking.super_ranking import rank_intervals, ranked
 
 DEFAULT_WEIGHTS = {"degree": 1.0, "betweenness": 1.0, "closeness": 1.0, "pagerank": 1.0, "cut_impact": 1.0}
-SUPPLY_WEIGHTS = {"demand_lost": 5.0, "demand_through": 5.0}
+SUPPLY_WEIGHTS = {"demand_lost": 12.0, "demand_through": 3.0}
 _ALIASES = {"hits": ("hub", "authority"), "all": tuple(NODE_MEASURES)}
 _RESULT_COLUMNS = ("id", "rank", "score", "community", "run", "rank_best", "rank_worst")
 _COUNTS = ("degree", "in_degree", "out_degree", "core_number", "cut_impact")
@@ -32,35 +32,32 @@ def score_network(
             f"{name!r} is negative at node {importance[name].idxmin()!r}. "
             "LLS compares ratios, so give it a property with values from 0."
         )
-    nodes = pd.concat([ranked(importance, weights), measures], axis="columns")
+    if settings.by_family:
+        weights = balanced(weights, family_labels(families_of(importance)))
+    intervals = [rank_intervals(importance, weights)] if settings.intervals else []
+    nodes = pd.concat([ranked(importance, weights), *intervals, measures], axis="columns")
 
     previous = None if previous_communities is None else previous_communities.reindex(ids, fill_value=0)
     membership = node_communities(analysis.routes, analysis.network.strengths)
-    nodes["community"] = stable_labels(membership, None if previous is None else previous.to_numpy())
-    links = link_scores(analysis) if settings.links else analysis.network.links[[]]
+    nodes["community"] = stable_labels(membership, None if previous is None else previous.to_numpy(np.int64))
+    links = link_scores(analysis, weights if settings.links else {})
     return Scores(nodes, links, importance, weights)
 
 
-def link_scores(analysis: Analysis) -> pd.DataFrame:
-    weights = {name: weight for name, weight in _usual_weights(analysis).items() if name in LINK_MEASURES}
-    measures = pd.DataFrame({name: LINK_MEASURES[name](analysis) for name in weights}, analysis.network.links.index)
+def link_scores(analysis: Analysis, node_weights: dict[str, float]) -> pd.DataFrame:
+    """Links are ranked by those of the nodes' measures that links have too, at the same weights."""
+    weights = {name: weight for name, weight in node_weights.items() if name in LINK_MEASURES and weight}
+    if not weights:
+        return analysis.network.links[[]]
+    measures = pd.DataFrame(
+        {name: LINK_MEASURES[name](analysis) for name in weights}, analysis.network.links.index
+    )
     return pd.concat([ranked(measures, weights), _with_whole_counts(measures)], axis="columns")
 
 
 def measure_table(analysis: Analysis, names: Iterable[str]) -> pd.DataFrame:
     values = {name: analysis.node_measure(name) for name in names}
     return _with_whole_counts(pd.DataFrame(values, analysis.network.nodes.index))
-
-
-def ranked(importance: pd.DataFrame, weights: dict[str, float]) -> pd.DataFrame:
-    scores = lls_scores(*_arrays(importance, weights)) if len(importance) else np.empty(0)
-    return pd.DataFrame({"rank": tied_ranks(scores), "score": scores}, importance.index)
-
-
-def factors(scores: Scores) -> pd.DataFrame:
-    """Each measure's factor in each node's score: a row's product is the score."""
-    values = lls_factors(*_arrays(scores.importance, scores.weights))
-    return pd.DataFrame(values, scores.importance.index, list(scores.weights))
 
 
 def chosen_weights(analysis: Analysis, settings: RankSettings) -> dict[str, float]:
@@ -81,7 +78,9 @@ def chosen_weights(analysis: Analysis, settings: RankSettings) -> dict[str, floa
     weights = {name: usual.get(name, 1.0) for name in names}
     for given, weight in settings.weights.items():
         if measure_name(given) not in weights:
-            raise InputError(f"--weights names {given!r}, which is not among {', '.join(weights)}. Add it to --measures.")
+            raise InputError(
+                f"--weights names {given!r}, which is not among {', '.join(weights)}. Add it to --measures."
+            )
         if not 0 <= weight < np.inf:
             raise InputError(f"The weight of {given} is {weight}. Give a number from 0.")
         weights[measure_name(given)] = float(weight)
@@ -100,10 +99,6 @@ def properties_among(measures: Iterable[str] | None) -> list[str]:
 
 def _usual_weights(analysis: Analysis) -> dict[str, float]:
     return DEFAULT_WEIGHTS | (SUPPLY_WEIGHTS if analysis.has_sources else {})
-
-
-def _arrays(importance: pd.DataFrame, weights: dict[str, float]) -> tuple[np.ndarray, np.ndarray]:
-    return importance[list(weights)].to_numpy(np.float64), np.array(list(weights.values()))
 
 
 def _with_whole_counts(measures: pd.DataFrame) -> pd.DataFrame:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from rankagg_graph.errors import InputError
 from rankagg_graph.formats.files import replacing
-from rankagg_graph.netsel.result import NetselResult
-from rankagg_graph.netsel.stability import stability
+from rankagg_graph.list_selection.result import NetselResult
+from rankagg_graph.list_selection.stability import stability
 from rankagg_graph.reports.netsel_page import netsel_page, netsel_pictures
 
 

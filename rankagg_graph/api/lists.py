@@ -12,14 +12,14 @@ import pandas as pd
 
 from rankagg_graph.errors import InputError
 from rankagg_graph.formats.lists import ListOptions, ListSource, read_lists, read_topics
+from rankagg_graph.list_selection.analysis import analyse
+from rankagg_graph.list_selection.distances import footrule_matrix, kendall_matrix
+from rankagg_graph.list_selection.grouping import Settings
+from rankagg_graph.list_selection.result import NetselResult
+from rankagg_graph.list_selection.simulator import simulate
+from rankagg_graph.list_selection.stability import stability, variation_of_information
 from rankagg_graph.model.arrays import Floats
 from rankagg_graph.model.lists import RankedLists
-from rankagg_graph.netsel.analysis import analyse
-from rankagg_graph.netsel.distances import footrule_matrix, kendall_matrix
-from rankagg_graph.netsel.grouping import Settings
-from rankagg_graph.netsel.result import NetselResult
-from rankagg_graph.netsel.simulator import simulate
-from rankagg_graph.netsel.stability import stability, variation_of_information
 from rankagg_graph.ranking.consensus import consensus
 
 __all__ = [

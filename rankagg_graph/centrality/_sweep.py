@@ -42,7 +42,7 @@ class Arcs(NamedTuple):
     head: Ints
     rows: Ints
     length: Floats
-    count: Floats
+    paths: Floats
     first_flow: int
 
 
@@ -132,7 +132,7 @@ def _climb(up: Arcs, ancestors: Ints, slack: float, scratch: Scratch) -> None:
                 through = lanes.load(climbed, own + DISTANCE) + up.length[arc]
                 best = lanes.load(climbed, above + DISTANCE)
                 if counting:
-                    paths = lanes.load(climbed, own + COUNT) * up.count[arc]
+                    paths = lanes.load(climbed, own + COUNT) * up.paths[arc]
                     _add(climbed, above + COUNT, lanes.where(through <= best * slack, paths, 0.0))
                 else:
                     lanes.store(climbed, above + DISTANCE, lanes.minimum(through, best))
@@ -189,7 +189,7 @@ def _enter(node: int, own: int, down: Arcs, pairs: Pairs, scratch: Scratch, tota
         for arc in range(down.start[node], down.start[node + 1]):
             above = down.rows[arc]
             is_tied = lanes.load(live, above + DISTANCE) + down.length[arc] <= limit
-            count = lanes.where(is_tied, count + lanes.load(live, above + COUNT) * down.count[arc], count)
+            count = lanes.where(is_tied, count + lanes.load(live, above + COUNT) * down.paths[arc], count)
         lanes.store(live, own + COUNT, count)
 
     distance = lanes.load(live, own + DISTANCE)
@@ -231,7 +231,7 @@ def _leave(node: int, own: int, down: Arcs, slack: float, scratch: Scratch, flow
 def _draw(arcs: Arcs, arc: int, rows: Floats, tail: int, limit: Lanes, demand: Lanes, flow: Floats) -> None:
     """Pass `demand` back to the arc's tail, in the lanes where the arc lies on a shortest path."""
     is_tied = lanes.load(rows, tail + DISTANCE) + arcs.length[arc] <= limit
-    drawn = lanes.where(is_tied, demand * arcs.count[arc], 0.0)
+    drawn = lanes.where(is_tied, demand * arcs.paths[arc], 0.0)
     flow[arcs.first_flow + arc] += lanes.total(drawn * lanes.load(rows, tail + COUNT))
     _add(rows, tail + DEMAND, drawn)
 

@@ -20,7 +20,8 @@ def current_flow_betweenness(routes: Routes, conductance: Floats) -> Floats:
     """Unnormalised, ends not counted, each pair once. `routes` are undirected."""
     if routes.component_size.max() > _LARGEST:
         raise InputError(
-            f"Current-flow betweenness takes components of up to {_LARGEST:,} nodes, and this network has one "
+            f"Current-flow betweenness takes components of up to {_LARGEST:,} nodes, and this network has "
+            "one "
             f"of {routes.component_size.max():,}. Use betweenness, or rank a subgraph."
         )
     current = cut_impact(routes)[1]  # A bridge carries the whole current of the pairs that it joins.
@@ -30,14 +31,16 @@ def current_flow_betweenness(routes: Routes, conductance: Floats) -> Floats:
         meshed = current[members] == 0
         if meshed.any():
             ends = np.unique([routes.tail[members], routes.head[members]], return_inverse=True)[1]
-            current[members[meshed]] = _currents(ends.reshape(2, -1), conductance[members], np.flatnonzero(meshed))
+            current[members[meshed]] = _currents(
+                ends.reshape(2, -1), conductance[members], np.flatnonzero(meshed)
+            )
     crossing = totals(routes.tail, current, routes.size) + totals(routes.head, current, routes.size)
     through = (crossing - (routes.component_size - 1)) / 2
     return np.where(through > 1e-9 * crossing, through, 0)
 
 
 def _currents(ends: Ints, conductance: Floats, wanted: Ints) -> Floats:
-    """The current on the wanted routes of one component, summed over all pairs (Brandes and Fleischer 2005)."""
+    """The current on the wanted routes of one component, over all pairs (Brandes and Fleischer 2005)."""
     count, size = len(conductance), int(ends.max()) + 1
     signs = np.repeat([1.0, -1.0], count)
     # The first node is the ground, so it has no row.

@@ -33,7 +33,9 @@ def depth_first_forest(neighbours: sparse.csr_array) -> tuple[Ints, Ints, Ints]:
     The reach is positive if only the link to the parent holds the subtree, 0 if only the parent
     itself does, and negative if the subtree has a link to a node above the parent.
     """
-    return _depth_first(neighbours.indptr.astype(np.int64), neighbours.indices.astype(np.int64), neighbours.data)
+    return _depth_first(
+        neighbours.indptr.astype(np.int64), neighbours.indices.astype(np.int64), neighbours.data
+    )
 
 
 @kernel

@@ -38,7 +38,8 @@ class Analysis:
             return self._computed[name]
         if name not in self.network.nodes or self.network.nodes[name].isna().all():
             raise InputError(
-                f"{name!r} is neither a measure nor a node property. The measures: {', '.join(NODE_MEASURES)}."
+                f"{name!r} is neither a measure nor a node property. The measures: "
+                f"{', '.join(NODE_MEASURES)}."
             )
         return self.network.node_values(name)
 
@@ -131,7 +132,7 @@ def _current_flow(analysis: Analysis) -> Floats:
 
 
 def _centre_nearness(analysis: Analysis) -> Floats:
-    """1 / eccentricity. A node that reaches only a small part counts as the most remote, not the most central."""
+    """1 / eccentricity. A node that reaches only a small part counts as the most remote."""
     paths = analysis.paths
     is_remote = 2 * paths.reaches < paths.reaches.max()
     eccentricity = np.where(is_remote, paths.eccentricity.max(), paths.eccentricity)

@@ -71,7 +71,7 @@ class ShortestPaths:
             found = self._walk(routes.reversed(), metric.costs, pairs._replace(with_flows=False))
 
         leaving, arriving = totals(routes.tail, flow, routes.size), totals(routes.head, flow, routes.size)
-        reaches = found.reached_by if routes.directed else routes.component_size - 1.0
+        reaches = found.reached_by if routes.directed else (routes.component_size - 1).astype(np.float64)
         through = leaving - reaches if routes.directed else (leaving + arriving - reaches) / 2
         through[through < TIE_TOLERANCE * reaches] = 0  # What rounding leaves at a dead end.
         distance_sum = (found.distance_sum + (others - reaches) * found.farthest.max()) * metric.unit

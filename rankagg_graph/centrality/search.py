@@ -4,6 +4,7 @@ import math
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rankagg_graph.centrality.pairs import Pairs, Totals, no_totals, sum_over_sources
 from rankagg_graph.centrality.routes import Routes
@@ -12,6 +13,8 @@ from rankagg_graph.runtime.kernels import kernel, lean_kernel
 
 _ARCS_AT_ONCE = 20_000_000
 _CHILDREN = 4
+
+Positions = NDArray[np.uint32]  # Unsigned, so that Numba need not allow for negative indexes.
 
 
 def totals_by_search(routes: Routes, costs: Floats, pairs: Pairs) -> Totals:
@@ -25,7 +28,7 @@ def totals_by_search(routes: Routes, costs: Floats, pairs: Pairs) -> Totals:
     return totals._replace(flow=flow / (2.0 if pairs.unordered else 1.0))
 
 
-def _search_from(start: Ints, head: Ints, cost: Floats, pairs: Pairs, sources: Ints) -> Totals:
+def _search_from(start: Ints, head: Positions, cost: Floats, pairs: Pairs, sources: Ints) -> Totals:
     totals = no_totals(len(head), len(start) - 1)
     in_hops = bool((cost == cost[:1]).all())
     _search(start, head, cost, in_hops, pairs._replace(sources=sources), totals)
@@ -33,7 +36,7 @@ def _search_from(start: Ints, head: Ints, cost: Floats, pairs: Pairs, sources: I
 
 
 @kernel
-def _search(start: Ints, head: Ints, cost: Floats, in_hops: bool, pairs: Pairs, totals: Totals) -> None:
+def _search(start: Ints, head: Positions, cost: Floats, in_hops: bool, pairs: Pairs, totals: Totals) -> None:
     """Each search lists the arcs of its shortest paths, tails in order of distance.
 
     Path counts then run forwards along that list, and flows backwards.
@@ -69,7 +72,13 @@ def _search(start: Ints, head: Ints, cost: Floats, in_hops: bool, pairs: Pairs, 
 
 @lean_kernel
 def _breadth_first(
-    start: Ints, head: Ints, cost: Floats, distance: Floats, queue: Ints, tails: Ints, arcs: Ints
+    start: Ints,
+    head: Positions,
+    cost: Floats,
+    distance: Floats,
+    queue: Positions,
+    tails: Positions,
+    arcs: Positions,
 ) -> int:
     taken, queued, listed = 0, 1, 0
     while taken < queued:
@@ -87,14 +96,14 @@ def _breadth_first(
 @lean_kernel
 def _dijkstra(
     start: Ints,
-    head: Ints,
+    head: Positions,
     cost: Floats,
     slack: float,
     distance: Floats,
-    heap: Ints,
+    heap: Positions,
     keys: Floats,
-    tails: Ints,
-    arcs: Ints,
+    tails: Positions,
+    arcs: Positions,
 ) -> int:
     waiting, candidates = 1, 0
     while waiting:
@@ -121,7 +130,7 @@ def _dijkstra(
 
 
 @lean_kernel
-def _rise(heap: Ints, keys: Floats, hole: int, node: int, key: float) -> None:
+def _rise(heap: Positions, keys: Floats, hole: int, node: int, key: float) -> None:
     while hole > 0:
         parent = (hole - 1) // _CHILDREN
         if keys[parent] <= key:
@@ -131,7 +140,7 @@ def _rise(heap: Ints, keys: Floats, hole: int, node: int, key: float) -> None:
 
 
 @lean_kernel
-def _sink(heap: Ints, keys: Floats, last: int) -> None:
+def _sink(heap: Positions, keys: Floats, last: int) -> None:
     """Fill the heap's empty top: pull the least children up, then let its last entry rise from below."""
     hole, child = 0, 1
     while child + _CHILDREN <= last:
@@ -149,7 +158,7 @@ def _sink(heap: Ints, keys: Floats, last: int) -> None:
 
 
 @lean_kernel
-def _count_paths(source: int, head: Ints, tails: Ints, arcs: Ints, count: Floats) -> bool:
+def _count_paths(source: int, head: Positions, tails: Positions, arcs: Positions, count: Floats) -> bool:
     """Count each node's shortest paths. Returns True if they overflowed, and are logarithms instead."""
     count[:] = 0
     count[source] = most = 1.0

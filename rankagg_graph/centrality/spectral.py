@@ -80,7 +80,7 @@ def _leading_pair(matrix: sparse.csr_array) -> tuple[float, Floats]:
         values, vectors = np.linalg.eig(matrix.toarray())
     else:
         try:
-            if (matrix != matrix.T).nnz:
+            if (matrix - matrix.T).count_nonzero():
                 values, vectors = linalg.eigs(matrix, 1, which="LR", v0=ones, maxiter=_RESTARTS)
             else:
                 values, vectors = linalg.eigsh(matrix, 1, which="LA", v0=ones, maxiter=_RESTARTS)

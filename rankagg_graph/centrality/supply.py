@@ -27,7 +27,7 @@ def demand_lost(routes: Routes, supply: Floats, demand: Floats) -> tuple[Floats,
     # A link cuts a node off if it is the only way in, apart from ways that start behind that node.
     tail, head, route = routes.arcs()
     way_in = (first[tail] >= 0) & ~((first[head] <= first[tail]) & (first[tail] <= last[head]))
-    ways_in = totals(head, way_in * np.bincount(routes.route_of)[route], size) + (supply > 0)
+    ways_in = totals(head, np.where(way_in, np.bincount(routes.route_of)[route], 0.0), size) + (supply > 0)
     return lost[:size], totals(route, way_in * (ways_in[head] == 1) * lost[head], len(routes.tail))
 
 
@@ -40,7 +40,7 @@ def demand_through(paths: ShortestPaths, supply: Floats, demand: Floats) -> tupl
     if routes.directed:
         available = paths.between(supply, demand).reached_by + supply
     else:
-        available = np.bincount(routes.component, supply)[routes.component]
+        available = totals(routes.component, supply, routes.size)[routes.component]
     share = np.divide(demand, available, out=np.zeros(routes.size), where=available > 0)
     flow = paths.between(supply, share).flow
     leaving = totals(routes.tail, flow, routes.size)

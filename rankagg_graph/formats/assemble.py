@@ -1,6 +1,7 @@
 """From a reader's draft to a checked network."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -16,10 +17,12 @@ from rankagg_graph.model.network import WGS84, Meaning, Network, link_ids
 
 COST_NAMES = ("length", "distance", "cost", "time", "weight")
 _UNITS = "m|km|ft|mi|meters|metres|feet|miles|s|sec|seconds|min|minutes|h|hours|ms"
+_RESERVED = re.compile("network$|location$|rankagg_")
 _LONGEST_ID = 1000  # Neo4j's index keys end near 8 kB.
 
 
 def assemble(draft: Draft, options: ReadOptions) -> Network:
+    draft = replace(draft, links=_without_reserved_headers(draft.links))
     meaning = _link_meaning(draft, options)
     links, link_rows = _links(draft.links, meaning)
     if "closed" in links:
@@ -28,7 +31,7 @@ def assemble(draft: Draft, options: ReadOptions) -> Network:
     tables = [] if draft.nodes is None else [draft.nodes]
     if options.nodes is not None:
         tables.append(read_node_table(options.nodes))
-    tables = [_with_standard_node_headers(table, options) for table in tables]
+    tables = [_with_standard_node_headers(_without_reserved_headers(table), options) for table in tables]
     listed, findings = _listed_nodes(tables, links), list(draft.findings)
     ids = listed.index.union(pd.Index(pd.unique(links[["source", "target"]].to_numpy(object).ravel())))
     if not len(ids):
@@ -44,24 +47,31 @@ def assemble(draft: Draft, options: ReadOptions) -> Network:
     return Network(nodes, links, meaning, crs, draft.links.origin, tuple(findings), link_rows)
 
 
+def _without_reserved_headers(table: Table) -> Table:
+    """Names that the store itself uses get `file_` in front. A header that wraps goes on one line."""
+    names = {column: " ".join(str(column).split()) for column in table.cells}
+    reserved = {column: f"file_{name}" for column, name in names.items() if _RESERVED.match(name)}
+    return replace(table, cells=table.cells.rename(columns=names | reserved))
+
+
 def _link_meaning(draft: Draft, options: ReadOptions) -> Meaning:
     table = draft.links
     cost = table.require(options.cost, "--cost") if options.cost else None
     strength = table.require(options.strength, "--strength") if options.strength else None
     if not (cost or strength or options.hops):
-        cost = draft.cost or _cost_column(table)
+        cost = draft.cost or cost_column(table.cells.columns)
     directed = draft.directed if options.directed is None else options.directed
     return Meaning(directed, cost, strength, options.hops, options.fill_cost)
 
 
-def _cost_column(table: Table) -> str | None:
-    with_unit = (
-        str(column)
-        for name in COST_NAMES
-        for column in table.cells
-        if re.fullmatch(f"{name}({_UNITS})", plain_name(column))
+def cost_column(columns: Iterable[str]) -> str | None:
+    """The first of length, distance, cost, time and weight that is there, with or without a unit."""
+    by_name = {plain_name(column): column for column in sorted(columns, key=len, reverse=True)}
+    patterns = [*COST_NAMES, *(f"{name}({_UNITS})" for name in COST_NAMES)]
+    return next(
+        (by_name[name] for pattern in patterns for name in sorted(by_name) if re.fullmatch(pattern, name)),
+        None,
     )
-    return table.find(COST_NAMES) or next(with_unit, None)
 
 
 def _links(table: Table, meaning: Meaning) -> tuple[pd.DataFrame, "pd.Series[int]"]:
@@ -135,10 +145,12 @@ def _ids(table: Table, column: str) -> "pd.Series[str]":
     lengths = np.fromiter(map(len, ids.to_numpy()), np.int64, len(ids))
     if not lengths.all():
         raise table.fault(
-            ids.index[lengths.argmin()], f"the {column} is empty. Fill it in, or delete the row."
+            ids.index[int(lengths.argmin())], f"the {column} is empty. Fill it in, or delete the row."
         )
     if lengths.max(initial=0) > _LONGEST_ID:
-        raise table.fault(ids.index[lengths.argmax()], f"the {column} is over {_LONGEST_ID} characters long.")
+        raise table.fault(
+            ids.index[int(lengths.argmax())], f"the {column} is over {_LONGEST_ID} characters long."
+        )
     return ids
 
 

@@ -1,12 +1,13 @@
 """What a format's reader hands over, and the options with which a network is read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
 from rankagg_graph.formats.table import Table
 from rankagg_graph.model.findings import Finding
+from rankagg_graph.model.network import Meaning
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,14 @@ class ReadOptions:
     layer: str | None = None
     tolerance: float | None = None
     tanks_supply: bool = False
+
+    def applied_to(self, meaning: Meaning) -> Meaning:
+        """A stored meaning, with these choices in place of its own."""
+        names = ("directed", "fill_cost", "supply", "demand")
+        changes = {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+        if self.cost or self.strength or self.hops:
+            changes |= {"cost": self.cost, "strength": self.strength, "hops": self.hops}
+        return replace(meaning, **changes)
 
 
 @dataclass(frozen=True)

@@ -28,8 +28,8 @@ def draft_of_object(graph: object, options: ReadOptions) -> Draft:
 
 def own_labels(graph: Any) -> list[Any] | None:
     """The nodes as the object itself calls them, in its order; None for a file."""
-    if sparse.issparse(graph):
-        return list(range(graph.shape[0]))
+    if isinstance(graph, sparse.sparray | sparse.spmatrix):
+        return list(range(np.shape(graph)[0]))
     if _is_graph_of("networkx", graph):
         return list(graph)
     if _is_graph_of("igraph", graph):
@@ -59,7 +59,7 @@ def _draft_of_matrix(given: Any, *, directed: bool | None) -> Draft:
     if given.ndim != 2 or given.shape[0] != given.shape[1]:
         raise InputError(f"An adjacency matrix must be square, but this one's shape is {given.shape}.")
     matrix = sparse.csr_array(given, dtype=np.float64)
-    symmetric = not (matrix != matrix.T).nnz
+    symmetric = not (matrix - matrix.T).count_nonzero()
     is_directed = not symmetric if directed is None else directed
     entries = sparse.triu(matrix, format="coo") if symmetric and not is_directed else matrix.tocoo()
     ends = {"source": entries.row.tolist(), "target": entries.col.tolist()}

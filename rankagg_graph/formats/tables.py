@@ -19,6 +19,7 @@ from rankagg_graph.runtime.extras import needs_extra
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 _SEPARATORS = "\t;,|"
 _SAMPLE_ROWS = 100
+_END = "end"
 _LONGEST_CELL = 2**26  # A line's WKT can be far longer than the csv module's default.
 
 HeaderTest = Callable[[list[str]], bool]
@@ -91,10 +92,15 @@ def _read_sheet(path: Path, sheet: str | None) -> Grid:
         from python_calamine import CalamineError, CalamineWorkbook
     try:
         with CalamineWorkbook.from_path(path) as workbook:
-            names = [name for name in workbook.sheet_names if not sheet or name.casefold() == sheet.casefold()]
+            names = [
+                name for name in workbook.sheet_names if not sheet or name.casefold() == sheet.casefold()
+            ]
             if not names:
                 raise InputError(f"{path} has no sheet {sheet!r}. It has: {', '.join(workbook.sheet_names)}.")
-            sheets = (workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names)
+            sheets = (
+                workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+                for name in names
+            )
             rows = next(filter(None, sheets), [])
     except (OSError, CalamineError) as error:
         raise InputError(f"{path} cannot be read as a spreadsheet: {error}") from error
@@ -106,16 +112,13 @@ def _read_delimited(path: Path) -> Grid:
     text = read_text(path)
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     separator, quote = max(product(_SEPARATORS, "\"'"), key=lambda dialect: _fit(text[:65536], *dialect))
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, quotechar=quote, skipinitialspace=True
-    )
-    rows, number = {}, 0
-    for number, cells in enumerate(reader, 1):
-        if row := _trimmed(cells):
-            rows[number] = row
-    if reader.line_num > number and text.count(quote) % 2:
-        spanning = next(number for number, row in reversed(rows.items()) if re.search("[\r\n]", "".join(row)))
-        raise InputError(f"{path}, row {spanning}: a quote opens and never closes. Close or remove it.")
+    # An open quote swallows the rest of the file, and this last line with it.
+    lines = io.StringIO(f"{text}\n{_END}", newline="")
+    reader = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
+    rows = {number: row for number, row in enumerate(map(_trimmed, reader), 1) if row}
+    number, last_row = rows.popitem()
+    if last_row != [_END]:
+        raise InputError(f"{path}, row {number}: a quote opens and never closes. Close or remove it.")
     has_decimal_commas = separator != "," and any(
         re.fullmatch(r"[+-]?(0,\d+|\d+,(\d{1,2}|\d{4,}))", cell)
         for row in islice(rows.values(), _SAMPLE_ROWS)

@@ -50,7 +50,8 @@ def _fetched_java() -> str:
                 interruptible(lambda: asyncio.run(_install(prefix)))
             except Exception as error:  # rattler's errors share no base class.
                 raise DatabaseError(
-                    f"Downloading Java failed: {error}. Install Java 21, or set NEO4J_URI to use your own server."
+                    f"Downloading Java failed: {error}. "
+                    "Install Java 21, or set NEO4J_URI to use your own server."
                 ) from error
             complete.touch()
     return str(prefix / ("Library/lib/jvm/bin/java.exe" if os.name == "nt" else "lib/jvm/bin/java"))

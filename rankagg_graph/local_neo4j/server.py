@@ -93,7 +93,9 @@ class LocalServer:
             deadline = time.monotonic() + _START_SECONDS
             while self._is_ours(process):
                 if time.monotonic() > deadline:
-                    raise DatabaseError(f"The local Neo4j (process {process.pid}) is still stopping. Try again.")
+                    raise DatabaseError(
+                        f"The local Neo4j (process {process.pid}) is still stopping. Try again."
+                    )
                 time.sleep(0.05)
             return True
 
@@ -128,7 +130,9 @@ class LocalServer:
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
-            raise DatabaseError(f"{self.folder} cannot be made: {error.strerror}. Set RANKAGG_HOME.") from error
+            raise DatabaseError(
+                f"{self.folder} cannot be made: {error.strerror}. Set RANKAGG_HOME."
+            ) from error
         return FileLock(self.folder / "start.lock")
 
     def _launch(self) -> psutil.Process:
@@ -146,7 +150,12 @@ class LocalServer:
         command += [f"--home-dir={self.folder}", f"--config-dir={self._config.parent}"]
         with self._output.open("wb") as output:
             started = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, cwd=self.folder, start_new_session=True
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                cwd=self.folder,
+                start_new_session=True,
             )
         self._pid.write_text(str(started.pid))
         process = psutil.Process(started.pid)
@@ -181,12 +190,16 @@ class LocalServer:
         self._config.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
 
     def _set_first_password(self, java: str, options: list[str]) -> None:
-        """Set before the first start, and from a file, so that no default works and no process list shows it."""
+        """Before the first start, so no default works; from a file, so no process list shows it."""
         _write_privately(self._password, secrets.token_hex(24))
         admin = ["org.neo4j.server.startup.Neo4jAdminCommand", "dbms", "set-initial-password"]
-        arguments = self._argument_file("admin", [*options, "-XX:TieredStopAtLevel=1", *admin, self._read_password()])
+        arguments = self._argument_file(
+            "admin", [*options, "-XX:TieredStopAtLevel=1", *admin, self._read_password()]
+        )
         environment = os.environ | {"NEO4J_HOME": str(self.folder), "NEO4J_CONF": str(self._config.parent)}
-        result = subprocess.run([java, arguments], env=environment, cwd=self.folder, capture_output=True, text=True)
+        result = subprocess.run(
+            [java, arguments], env=environment, cwd=self.folder, capture_output=True, text=True
+        )
         Path(arguments[1:]).unlink()
         if result.returncode:
             raise DatabaseError(f"Setting the local Neo4j's password failed: {result.stderr.strip()}")
@@ -195,7 +208,9 @@ class LocalServer:
         try:
             return self._password.read_text().strip()
         except OSError as error:
-            raise DatabaseError(f"{self._password} cannot be read: {error.strerror}. Restore that file.") from error
+            raise DatabaseError(
+                f"{self._password} cannot be read: {error.strerror}. Restore that file."
+            ) from error
 
     def _argument_file(self, name: str, arguments: list[str]) -> str:
         quoted = (argument.replace("\\", "\\\\").replace('"', '\\"') for argument in arguments)

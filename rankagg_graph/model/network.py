@@ -1,5 +1,6 @@
 """A network, and what its columns mean."""
 
+import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -59,18 +60,33 @@ class Network:
         return len(self.nodes)
 
     @cached_property
+    def fingerprint(self) -> str:
+        """Equal for two networks with the same ids and values."""
+        hashes = (
+            pd.util.hash_pandas_object(table.reset_index(), categorize=False)
+            for table in (self.nodes, self.links)
+        )
+        return hashlib.sha256(b"".join(rows.to_numpy().tobytes() for rows in hashes)).hexdigest()
+
+    @cached_property
     def ends(self) -> tuple[Ints, Ints]:
         """Each link's source and target, as positions in `nodes`."""
-        source, target = (self.nodes.index.get_indexer(self.links[end]) for end in ("source", "target"))
+        source, target = (
+            self.nodes.index.get_indexer(pd.Index(self.links[end])) for end in ("source", "target")
+        )
         return source.astype(np.int64), target.astype(np.int64)
+
+    @cached_property
+    def is_closed(self) -> Flags:
+        if not self.meaning.closed:
+            return np.zeros(len(self.links), bool)
+        return _numbers(self.links, self.meaning.closed, self.origin) > 0
 
     @cached_property
     def in_service(self) -> Flags:
         """The links that count: neither self-loops nor closed, nor of strength 0."""
         source, target = self.ends
-        usable: Flags = source != target
-        if self.meaning.closed:
-            usable &= ~self.links[self.meaning.closed].isin([True]).to_numpy()
+        usable: Flags = (source != target) & ~self.is_closed
         if self.meaning.strength:
             usable &= _numbers(self.links, self.meaning.strength, self.origin) != 0
         return usable
@@ -99,6 +115,26 @@ class Network:
         self._check_links(values, f"cost ({meaning.cost})", remedy)
         return values
 
+    def check(self) -> None:
+        """Raise now whatever a ranking would raise about costs, strengths, supply and demand."""
+        _ = self.costs, self.strengths, self.supply, self.demand
+
+    def describe(self) -> str:
+        meaning = self.meaning
+        parts = [
+            f"{self.size:,} nodes",
+            f"{len(self.links):,} {'directed' if meaning.directed else 'undirected'} links",
+        ]
+        if meaning.closed and (closed := self.is_closed.sum()):
+            parts[-1] += f" ({closed:,} closed)"
+        if self.supply.any():
+            parts.append(
+                f"{np.count_nonzero(self.supply):,} sources for a demand of {self.demand.sum():,.6g}"
+            )
+        cost = meaning.cost or (meaning.strength and f"1 / {meaning.strength}")
+        paths = f"the cost is {cost}" if cost and not meaning.hops else "paths are in hops"
+        return f"{self.origin}: {', '.join(parts)}; {paths}."
+
     def node_values(self, column: str) -> Floats:
         """A numeric node property; NaN where a node has none."""
         return _numbers(self.nodes, column, self.origin)
@@ -118,7 +154,8 @@ class Network:
         values = self.node_values(column) if column else np.zeros(self.size)
         if (faulty := np.flatnonzero((values < 0) | np.isinf(values))).size:
             raise InputError(
-                f"{self.origin}: node {self.nodes.index[faulty[0]]!r} has a {column} of {values[faulty[0]]:g}. "
+                f"{self.origin}: node {self.nodes.index[faulty[0]]!r} has a {column} of "
+                f"{values[faulty[0]]:g}. "
                 "Give supply and demand in columns of their own, both finite and from 0."
             )
         return np.nan_to_num(values)
@@ -127,7 +164,7 @@ class Network:
         faulty = np.flatnonzero(self.in_service & ~(np.isfinite(values) & (values >= 0)))
         if faulty.size:
             link, value = self.links.iloc[faulty[0]], values[faulty[0]]
-            rows = {} if self.link_rows is None else self.link_rows
+            rows = {} if self.link_rows is None else self.link_rows.to_dict()
             where = f", row {rows[link.name]}" if link.name in rows else ""
             fault = f"has no {what}" if np.isnan(value) else f"has a {what} of {value:g}"
             others = f" ({faulty.size:,} such links in all)" if faulty.size > 1 else ""
@@ -153,7 +190,8 @@ def link_ids(links: pd.DataFrame, *, directed: bool) -> "pd.Index[str]":
         named = np.setdiff1d(np.arange(len(ids)), unnamed)
         earlier = pd.Series(0, np.r_[ids[named], ids[ordered]]).groupby(level=0).cumcount().to_numpy()
         ids[ordered] += np.array([f"#{n + 1}" if n else "" for n in earlier[len(named) :]], object)
-    return pd.Index(ids, dtype=object, name="id")
+    index: pd.Index[str] = pd.Index(ids, dtype=object, name="id")
+    return index
 
 
 def _numbers(table: pd.DataFrame, column: str, origin: str) -> Floats:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from rankagg_graph.errors import InputError
+
 
 @dataclass(frozen=True)
 class RankSettings:
@@ -25,15 +27,28 @@ class Scores:
 
     `nodes` has `rank`, `score`, a column a measure and `community`; `links` has the same less
     `community`, or no columns if links were not ranked. `importance` is each measure as it entered
-    LLS, under `weights`.
+    LLS, under `weights`. `families` has each measure's family, if those were ranked too.
     """
 
     nodes: pd.DataFrame
     links: pd.DataFrame
     importance: pd.DataFrame
     weights: dict[str, float]
+    families: dict[str, int] = field(default_factory=dict)
 
 
 def best_first(table: pd.DataFrame) -> pd.DataFrame:
     """Rows by rank; ties stay in the order of their ids."""
     return table.sort_values("rank", kind="stable")
+
+
+def link_table(scores: pd.DataFrame, links: pd.DataFrame) -> pd.DataFrame:
+    if not len(scores.columns):
+        raise InputError("Links were not ranked. Rank with betweenness or cut_impact among the measures.")
+    return best_first(pd.concat([links[["source", "target"]], scores], axis="columns"))
+
+
+def with_names(table: pd.DataFrame, nodes: pd.DataFrame) -> pd.DataFrame:
+    """People know a station by its name, not by its id."""
+    names = nodes["name"].reindex(table.index) if "name" in nodes else pd.Series()
+    return table.assign(name=names)[["name", *table.columns]] if names.notna().any() else table

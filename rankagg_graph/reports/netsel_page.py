@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from rankagg_graph.errors import InputError, examples
-from rankagg_graph.netsel.result import NetselResult
+from rankagg_graph.list_selection.result import NetselResult
 from rankagg_graph.reports.netsel_pictures import heat_map, network_picture, rendered, stability_picture
 from rankagg_graph.reports.page import Html, beside, element, page, picture, table
 

@@ -7,8 +7,8 @@ import igraph
 import numpy as np
 import pandas as pd
 
+from rankagg_graph.list_selection.result import NetselResult
 from rankagg_graph.model.arrays import Ints
-from rankagg_graph.netsel.result import NetselResult
 from rankagg_graph.runtime.seeding import seeded_igraph
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from scipy import special, stats
 from rankagg_graph.api.lists import footrule_distances, kendall_distances
 from rankagg_graph.errors import InputError
 from rankagg_graph.formats.lists import ListOptions, read_lists
+from rankagg_graph.list_selection import pairs
+from rankagg_graph.list_selection.evidence import compare, discovery_bar, kendall_test
 from rankagg_graph.model.lists import from_matrix
-from rankagg_graph.netsel import pairs
-from rankagg_graph.netsel.evidence import compare, discovery_bar, kendall_test
 
 
 def by_definition(ranks, penalty, absent):

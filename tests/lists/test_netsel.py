@@ -9,8 +9,8 @@ from sklearn.metrics import adjusted_rand_score
 from rankagg_graph.api.list_reports import write_netsel_page, write_netsel_pictures
 from rankagg_graph.api.lists import kendall_distances, netsel, simulate, stability, variation_of_information
 from rankagg_graph.errors import InputError
-from rankagg_graph.netsel.communities import COMMUNITY_METHODS
-from rankagg_graph.netsel.simulator import exchange_blocks
+from rankagg_graph.list_selection.communities import COMMUNITY_METHODS
+from rankagg_graph.list_selection.simulator import exchange_blocks
 
 
 def planted(sizes, outliers=3, items=200, noise=0.5):

@@ -1,0 +1,3 @@
+// Parameters: network. Columns: none.
+MATCH (n:RankaggNetwork {name: $network})
+SET n.dropping = true

@@ -1,0 +1,2 @@
+// Parameters: none. Columns: alive.
+RETURN true AS alive

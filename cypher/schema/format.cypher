@@ -1,0 +1,3 @@
+// Parameters: none. Columns: format.
+MATCH (store:RankaggStore)
+RETURN store.format AS format

@@ -1,0 +1,2 @@
+// Parameters: format. Columns: none.
+MERGE (:RankaggStore {format: $format})

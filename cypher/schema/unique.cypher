@@ -1,0 +1,2 @@
+// Parameters: none. Columns: none.
+CREATE CONSTRAINT {{name}} IF NOT EXISTS FOR (n:{{label}}) REQUIRE ({{key}}) IS UNIQUE

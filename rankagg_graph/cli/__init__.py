@@ -1,0 +1,88 @@
+"""The `rankagg` command: parse, call, print. Heavy imports wait inside the commands."""
+
+import argparse
+import logging
+import os
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NoReturn
+
+from rankagg_graph.cli import database, demo, lists, networks
+from rankagg_graph.cli.printing import printable
+from rankagg_graph.errors import RankaggError
+
+_INTERRUPTED = 130
+
+
+def run() -> NoReturn:
+    """The installed command."""
+    signal.signal(signal.SIGINT, _interrupt)
+    code = main(sys.argv[1:])
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(BrokenPipeError):
+            stream.flush()
+    os._exit(code)  # Every file is closed by now, and unloading NumPy, Numba and pandas is slow.
+
+
+def main(arguments: Sequence[str]) -> int:
+    options = build_parser().parse_args(arguments)
+    log, messages = logging.getLogger("rankagg_graph"), logging.StreamHandler(sys.stderr)
+    messages.setFormatter(_Printable())
+    log.addHandler(messages)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    logging.getLogger("neo4j").setLevel(logging.CRITICAL)  # Its errors reach the user as ours.
+    try:
+        options.command(options)
+    except RankaggError as error:
+        log.error("rankagg: %s", error)
+        return error.exit_code
+    except MemoryError:
+        log.error("rankagg: out of memory. Rank a subgraph, or use a larger machine.")
+        return 1
+    except BrokenPipeError:
+        return 1
+    except KeyboardInterrupt:
+        log.error("rankagg: stopped.")
+        return _INTERRUPTED
+    finally:
+        log.removeHandler(messages)
+    return 0
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="rankagg",
+        description="Find the critical nodes of a network, and keep the answer current in Neo4j.",
+        epilog="Exit codes: 0 done, 2 bad input or usage, 3 database unreachable or refused, 1 anything "
+        "else.",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for group in (demo, networks, lists, database):
+        group.register(commands)
+    return parser
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"rankagg-graph {version('rankagg-graph')}")
+        parser.exit()
+
+
+class _Printable(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return "\n".join(map(printable, super().format(record).split("\n")))
+
+
+def _interrupt(*_: object) -> NoReturn:
+    """Clean up if that is quick. A transaction that is cut off rolls back by itself."""
+    deadline = threading.Timer(1, os._exit, [_INTERRUPTED])
+    deadline.daemon = True
+    deadline.start()
+    raise KeyboardInterrupt

@@ -1,0 +1,231 @@
+"""Commands that store, rank and export networks."""
+
+import logging
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rankagg_graph.cli import options as shared
+from rankagg_graph.cli.options import Commands, add_command
+from rankagg_graph.cli.printing import ROWS_FOR_PEOPLE, print_json, show
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from rankagg_graph.model.network import Network
+    from rankagg_graph.model.stored import Ranked
+
+log = logging.getLogger(__name__)
+
+_RANKING_FILES = (
+    "the whole result: .csv .tsv .json .parquet, or with all properties .gpkg .geojson .graphml .xlsx"
+)
+
+
+def register(commands: Commands) -> None:
+    parser = add_command(commands, "load", load)
+    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument("--network", metavar="NAME", required=True)
+    shared.add_meaning(parser)
+    shared.add_file_options(parser)
+    shared.add_json(parser)
+
+    parser = add_command(commands, "attach", attach)
+    parser.add_argument("name", metavar="NAME")
+    parser.add_argument("--label", action="append", required=True, help="of the nodes; may be repeated")
+    parser.add_argument(
+        "--relationship", action="append", required=True, metavar="TYPE", help="may be repeated"
+    )
+    parser.add_argument("--key", required=True, metavar="PROP", help="the property that identifies a node")
+    parser.add_argument("--link-key", metavar="PROP", help="the property that tells parallel links apart")
+    parser.add_argument("--closed", metavar="PROP", help="true on a link that carries nothing")
+    parser.add_argument("--x", metavar="PROP", help="easting or longitude")
+    parser.add_argument("--y", metavar="PROP", help="northing or latitude")
+    parser.add_argument("--location", metavar="PROP", help="a point, in place of --x and --y")
+    shared.add_prefix(parser)
+    shared.add_meaning(parser)
+
+    parser = add_command(commands, "rank", rank)
+    shared.add_subject(parser)
+    shared.add_output(parser, _RANKING_FILES)
+    shared.add_listing(parser)
+    _add_links(parser)
+    parser.add_argument(
+        "--intervals", action="store_true", help="add each node's best and worst rank under other weights"
+    )
+    parser.add_argument(
+        "--skip-links", action="store_false", dest="links", help="rank and publish nodes only"
+    )
+
+    parser = add_command(commands, "top", top)
+    shared.add_subject(parser)
+    shared.add_listing(parser)
+    _add_links(parser)
+
+    parser = add_command(commands, "export", export)
+    shared.add_subject(parser)
+    shared.add_output(parser, _RANKING_FILES, required=True)
+    _add_links(parser)
+
+    parser = add_command(commands, "health", health)
+    shared.add_subject(parser)
+    shared.add_output(parser, "every finding: .csv .tsv .json .parquet .xlsx")
+    shared.add_listing(parser)
+
+
+def load(options: Namespace) -> None:
+    """Store a network in Neo4j; loading again updates it by id."""
+    from rankagg_graph.formats.networks import read_network
+    from rankagg_graph.workflows.catalogue import load_network
+    from rankagg_graph.workflows.connecting import open_database
+    from rankagg_graph.workflows.requests import Request
+
+    network = read_network(options.file, Request.of(vars(options)).reading)
+    network.check()
+    log.info("%s", network.describe())
+    _log_health(network)
+    with open_database() as database:
+        loaded = load_network(database, options.network, network)
+    log.info(
+        "Stored as %r: %d nodes and %d links are new.", options.network, loaded.new_nodes, loaded.new_links
+    )
+    if options.json:
+        print_json(loaded)
+
+
+def attach(options: Namespace) -> None:
+    """Name a graph that is already in Neo4j, without copying it."""
+    from rankagg_graph.workflows.catalogue import attach_network, attachment
+    from rankagg_graph.workflows.connecting import open_database
+
+    stored = attachment(**{name: value for name, value in vars(options).items() if name != "command"})
+    with open_database() as database:
+        network = attach_network(database, stored)
+    log.info("Attached %s", network.describe())
+    _log_health(network)
+
+
+def rank(options: Namespace) -> None:
+    """Rank a file, or rank a stored network and publish its scores."""
+    from dataclasses import replace
+
+    from rankagg_graph.workflows.exporting import RANKING_FORMATS, score_table, wants_layers, write_ranking
+    from rankagg_graph.workflows.requests import Request
+    from rankagg_graph.workflows.subjects import ranking_of
+
+    shared.check_output(options, RANKING_FORMATS)
+    request = Request.of(vars(options))
+    if options.network is None:
+        ranked = ranking_of(options.file, request)
+        names = ranked.network.nodes
+        _log_health(ranked.network)
+    else:
+        from rankagg_graph.workflows.connecting import open_database
+        from rankagg_graph.workflows.ranking import rank_stored
+        from rankagg_graph.workflows.stored_subject import StoredSubject
+
+        with open_database() as database:
+            ranked = rank_stored(database, options.network, request)
+            subject = StoredSubject(database, options.network)
+            names = subject.names(score_table(ranked).index[: options.top or ROWS_FOR_PEOPLE])
+            if wants_layers(options.output):
+                ranked = replace(ranked, network=subject.described(ranked.network))
+        if ranked.run:
+            log.info(
+                "Published run %s as %s_rank, %s_score, ...",
+                ranked.run.id,
+                ranked.run.prefix,
+                ranked.run.prefix,
+            )
+        else:
+            log.info("Nothing was published: a subgraph needs a --prefix of its own.")
+    _log_shares(ranked)
+    if options.output:
+        write_ranking(options.output, ranked, links=options.show_links)
+    _show_ranking(ranked, names, options)
+
+
+def top(options: Namespace) -> None:
+    """Print the most critical nodes or links."""
+    from rankagg_graph.workflows.requests import Request
+
+    request = Request.of(vars(options))
+    options.top = options.top or ROWS_FOR_PEOPLE
+    if options.network is not None and request == Request(prefix=request.prefix):
+        from rankagg_graph.workflows.connecting import open_database
+        from rankagg_graph.workflows.published import published_top
+
+        with open_database() as database:
+            table = published_top(
+                database, options.network, options.top, prefix=options.prefix, links=options.show_links
+            )
+        show(table.reset_index(), options)
+    else:
+        from rankagg_graph.workflows.subjects import ranking_of
+
+        with shared.opened_subject(options) as subject:
+            ranked = ranking_of(subject, request, described=True)
+        _show_ranking(ranked, ranked.network.nodes, options)
+
+
+def export(options: Namespace) -> None:
+    """Write the scores as a table or as GIS layers."""
+    from rankagg_graph.workflows.exporting import RANKING_FORMATS, wants_layers, write_ranking
+    from rankagg_graph.workflows.requests import Request
+    from rankagg_graph.workflows.subjects import ranking_of
+
+    shared.check_output(options, RANKING_FORMATS)
+    with shared.opened_subject(options) as subject:
+        ranked = ranking_of(subject, Request.of(vars(options)), described=wants_layers(options.output))
+    write_ranking(options.output, ranked, links=options.show_links)
+    log.info("Wrote %s.", options.output)
+
+
+def health(options: Namespace) -> None:
+    """List islands, near misses, duplicates, missing costs and demand with no source."""
+    from rankagg_graph.formats.results import TABLE_FORMATS, write_table
+    from rankagg_graph.impact.health import health_report, health_summary
+    from rankagg_graph.workflows.requests import Request
+    from rankagg_graph.workflows.subjects import described_network
+
+    shared.check_output(options, TABLE_FORMATS)
+    with shared.opened_subject(options) as subject:
+        report = health_report(described_network(subject, Request.of(vars(options))))
+    log.info("%s", "\n".join(health_summary(report)) or "Nothing to report.")
+    if options.output:
+        write_table(options.output, report)
+    show(report, options)
+
+
+def _add_links(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--links", action="store_true", dest="show_links", help="the links' table, not the nodes'"
+    )
+
+
+def _show_ranking(ranked: "Ranked", names: "pd.DataFrame", options: Namespace) -> None:
+    from rankagg_graph.model.scores import with_names
+    from rankagg_graph.workflows.exporting import score_table
+
+    table = score_table(ranked, links=options.show_links)
+    if not (options.show_links or options.json):
+        table = with_names(table, names)
+    show(table.reset_index(), options)
+
+
+def _log_health(network: "Network") -> None:
+    from rankagg_graph.impact.health import health_report, health_summary
+
+    for line in health_summary(health_report(network)):
+        log.info("  %s", line)
+
+
+def _log_shares(ranked: "Ranked") -> None:
+    from rankagg_graph.ranking.lls import shares
+    from rankagg_graph.ranking.super_ranking import factors
+
+    importance, weights = ranked.scores.importance, ranked.scores.weights
+    parts = zip(weights, shares(factors(importance, weights).to_numpy()), strict=True)
+    log.info(
+        "Each measure's share of the result: %s.", ", ".join(f"{name} {share:.0%}" for name, share in parts)
+    )

@@ -1,0 +1,153 @@
+"""Options that several commands share."""
+
+import argparse
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+from typing import TypeAlias
+
+from rankagg_graph.errors import InputError
+
+Commands: TypeAlias = "argparse._SubParsersAction[ArgumentParser]"
+
+
+def add_command(commands: Commands, name: str, command: Callable[[Namespace], None]) -> ArgumentParser:
+    """The function's docstring is the command's help."""
+    parser = commands.add_parser(name, help=command.__doc__, description=command.__doc__, allow_abbrev=False)
+    parser.set_defaults(command=command)
+    return parser
+
+
+def add_subject(parser: ArgumentParser) -> None:
+    """A file or a stored network, and all the choices about how to read and rank it."""
+    subject = parser.add_mutually_exclusive_group(required=True)
+    subject.add_argument(
+        "file", nargs="?", type=Path, metavar="FILE", help="a network file; no database is used"
+    )
+    subject.add_argument("--network", metavar="NAME", help="a stored network")
+    add_meaning(parser)
+    add_file_options(parser)
+
+    group = parser.add_argument_group("ranking")
+    group.add_argument(
+        "--measures", type=names, metavar="A,B", help="measures or node properties to merge, or all"
+    )
+    group.add_argument("--weights", type=named_numbers, metavar="A=2,B=1", help="how much each one counts")
+    group.add_argument(
+        "--by-family", action="store_true", help="give each family of like measures the same say"
+    )
+
+    group = parser.add_argument_group("part of a stored network")
+    group.add_argument(
+        "--where", action="append", metavar="PROP=VALUE", help="also != < <= > >=; may be repeated"
+    )
+    group.add_argument("--bbox", type=numbers, metavar="X0,Y0,X1,Y1", help="in the network's own coordinates")
+    group.add_argument("--around", metavar="ID", help="the nodes near this one")
+    group.add_argument("--within", type=int, metavar="HOPS", help="how near, for --around (default 2)")
+    add_prefix(group)
+
+
+def add_meaning(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("what the columns mean")
+    group.add_argument("--cost", metavar="COL", help="default: length, distance, cost, time or weight")
+    group.add_argument(
+        "--strength", metavar="COL", help="capacity or traffic; without --cost, the cost is 1 / this"
+    )
+    group.add_argument("--hops", action="store_true", help="every link costs 1")
+    group.add_argument(
+        "--fill-cost", type=float, metavar="COST", help="for links with a missing or negative cost"
+    )
+    group.add_argument(
+        "--directed", action="store_const", const=True, help="links run from source to target only"
+    )
+    group.add_argument(
+        "--undirected", action="store_const", const=False, dest="directed", help="links run both ways"
+    )
+    group.add_argument("--supply", metavar="COL", help="above 0 at a source (default in a file: supply)")
+    group.add_argument("--demand", metavar="COL", help="what a node draws (default in a file: demand)")
+    group.add_argument("--crs", help="the coordinates' system, such as EPSG:32633, where none is stated")
+
+
+def add_file_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("reading a file")
+    group.add_argument(
+        "--nodes", type=Path, metavar="FILE", help="a node table: id, coordinates, supply, demand, ..."
+    )
+    group.add_argument(
+        "--source", metavar="COL", help="where links start, if the header does not make it plain"
+    )
+    group.add_argument("--target", metavar="COL", help="where links end")
+    group.add_argument("--layer", metavar="NAME", help="the layer or sheet to read")
+    group.add_argument("--tolerance", type=float, metavar="METRES", help="line ends this near are joined")
+    group.add_argument("--tanks-supply", action="store_true", help="count EPANET tanks as sources")
+
+
+def add_prefix(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument("--prefix", help="of the published properties (default: rankagg)")
+
+
+def add_json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON, for programs")
+
+
+def add_listing(parser: ArgumentParser) -> None:
+    parser.add_argument("-n", "--top", type=count, metavar="N", help="how many rows to print")
+    add_json(parser)
+
+
+def add_output(parser: ArgumentParser, formats: str, *, required: bool = False) -> None:
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", required=required, help=f"write {formats}"
+    )
+
+
+def check_output(options: Namespace, formats: tuple[str, ...]) -> None:
+    from rankagg_graph.formats.results import check_destination
+
+    if options.output:
+        check_destination(options.output, formats)
+        for name, path in vars(options).items():
+            if name != "output" and isinstance(path, Path) and path.resolve() == options.output.resolve():
+                raise InputError(f"-o would overwrite the input {path}. Give another name.")
+
+
+@contextmanager
+def opened_subject(options: Namespace) -> Iterator[object]:
+    """The file, or the stored network with its database open."""
+    if options.network is None:
+        yield options.file
+        return
+    from rankagg_graph.workflows.connecting import open_database
+    from rankagg_graph.workflows.stored_subject import StoredSubject
+
+    with open_database() as database:
+        yield StoredSubject(database, options.network)
+
+
+def count(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 1")
+    return int(text)
+
+
+def names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def numbers(text: str) -> list[float]:
+    try:
+        return [float(number) for number in text.split(",")]
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not a list of numbers with commas between them") from None
+
+
+def named_numbers(text: str) -> dict[str, float]:
+    try:
+        return {
+            name.strip(): float(Fraction(number))
+            for name, number in (pair.rsplit("=", 1) for pair in names(text))
+        }
+    except (ValueError, ZeroDivisionError):
+        raise ArgumentTypeError(f"{text!r} is not like betweenness=2,degree=0.5") from None

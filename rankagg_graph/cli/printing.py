@@ -1,0 +1,50 @@
+"""Results on standard output, for people or for programs."""
+
+from argparse import Namespace
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ROWS_FOR_PEOPLE = 10
+
+
+def show(table: "pd.DataFrame", options: Namespace) -> None:
+    """Without --top, a program gets every row, and a person the first ten."""
+    if options.json:
+        print_json(table[: options.top])
+    else:
+        print_table(table[: options.top or ROWS_FOR_PEOPLE])
+
+
+def print_json(value: object) -> None:
+    from rankagg_graph.formats.results import as_json
+
+    print(as_json(value))
+
+
+def print_table(table: "pd.DataFrame") -> None:
+    from rankagg_graph.formats.results import plain
+
+    columns = []
+    for name, column in table.items():
+        values = plain(column.tolist())
+        cells = [printable(str(name)), *map(cell, values)]
+        pad = str.rjust if all(isinstance(value, int | float | None) for value in values) else str.ljust
+        width = max(map(len, cells))
+        columns.append([pad(text, width) for text in cells])
+    for row in zip(*columns, strict=True):
+        print("  ".join(row).rstrip())
+
+
+def cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.4g}"
+    if isinstance(value, list):
+        return ", ".join(map(cell, value))
+    return "" if value is None else printable(str(value))
+
+
+def printable(text: str) -> str:
+    """Users' text must not move the cursor or recolour the terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

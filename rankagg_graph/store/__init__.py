@@ -1,0 +1,1 @@
+"""All that speaks to Neo4j. The statements are in `cypher/`."""

@@ -1,0 +1,176 @@
+"""The one door to Neo4j: connections, transactions, locks, and the driver's errors as ours."""
+
+import logging
+import re
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, Self, TypeVar
+
+import neo4j
+from neo4j.exceptions import AuthError, DriverError, IncompleteCommit, Neo4jError
+
+from rankagg_graph.errors import DatabaseError
+from rankagg_graph.model.address import Address
+from rankagg_graph.store.statements import statement
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+Rows = list[dict[str, Any]]
+
+_TRANSACTION_SECONDS = 3600
+_RETRY_SECONDS = 10
+
+
+class OutOfMemoryError(DatabaseError):
+    """The transaction did not fit in the server's heap. Trying again would not help."""
+
+
+class Transaction:
+    def __init__(self, transaction: neo4j.ManagedTransaction) -> None:
+        self._transaction = transaction
+
+    def run(self, text: str, /, **parameters: object) -> Rows:
+        with _out_of_memory_is_final():
+            return [dict(record) for record in self._transaction.run(text, parameters)]
+
+
+class Database:
+    """An open connection. Use it as a context manager."""
+
+    def __init__(self, address: Address) -> None:
+        self._address = address
+        self._held = threading.local()
+        with self._our_errors():
+            self._driver = neo4j.GraphDatabase.driver(
+                address.uri,
+                auth=(address.username, address.password),
+                telemetry_disabled=True,
+                notifications_min_severity="OFF",
+                connection_timeout=10,
+                max_transaction_retry_time=_RETRY_SECONDS,
+            )
+            try:
+                self._driver.verify_connectivity()
+            except BaseException:
+                self._driver.close()
+                raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._driver.close()
+
+    def read(self, text: str, /, **parameters: object) -> Rows:
+        return self.reading(lambda transaction: transaction.run(text, **parameters))
+
+    def write(self, text: str, /, **parameters: object) -> Rows:
+        return self.writing(lambda transaction: transaction.run(text, **parameters))
+
+    def reading(self, work: Callable[[Transaction], T]) -> T:
+        with self.session(neo4j.READ_ACCESS) as session:
+            return session.execute_read(_managed(work))
+
+    def writing(self, work: Callable[[Transaction], T]) -> T:
+        """Run `work` in one transaction, which commits only if this thread's lock still holds."""
+
+        def while_locked(transaction: Transaction) -> T:
+            result = work(transaction)
+            if lock := getattr(self._held, "lock", None):
+                try:
+                    lock.run(statement("schema/alive")).consume()
+                except (DriverError, Neo4jError) as error:
+                    raise DatabaseError(
+                        "Neo4j dropped this command's lock. Run the command again."
+                    ) from error
+            return result
+
+        with self.session(neo4j.WRITE_ACCESS) as session:
+            return session.execute_write(_managed(while_locked))
+
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        """Keep others out, on any machine. The lock is an open transaction, so it dies with its holder."""
+        notice = threading.Timer(3, log.warning, ["Waiting for another command on %s to finish.", name])
+        notice.daemon = True
+        with self.session(neo4j.WRITE_ACCESS) as session:
+            transaction = session.begin_transaction(timeout=0)
+            notice.start()
+            try:
+                transaction.run(statement("schema/lock"), name=name).consume()
+                notice.cancel()
+                self._held.lock = transaction
+                yield
+            finally:
+                notice.cancel()
+                self._held.lock = None
+            with suppress(DriverError, Neo4jError):
+                transaction.rollback()
+
+    def is_locked(self, name: str) -> bool:
+        with self.session(neo4j.WRITE_ACCESS) as session:
+            try:
+                session.begin_transaction(timeout=1).run(statement("schema/lock"), name=name).consume()
+            except Neo4jError:
+                return True
+        return False
+
+    @contextmanager
+    def session(self, access: str) -> Iterator[neo4j.Session]:
+        # Shared bookmarks let a read on a cluster see this connection's earlier writes.
+        bookmarks = self._driver.execute_query_bookmark_manager
+        with (
+            self._our_errors(),
+            self._driver.session(
+                database=self._address.database, default_access_mode=access, bookmark_manager=bookmarks
+            ) as session,
+        ):
+            yield session
+
+    @contextmanager
+    def _our_errors(self) -> Iterator[None]:
+        server = re.sub(r"//.*@", "//", self._address.uri)
+        try:
+            with _out_of_memory_is_final():
+                yield
+        except AuthError as error:
+            raise DatabaseError(
+                f"Neo4j at {server} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            ) from error
+        except IncompleteCommit as error:
+            raise DatabaseError(
+                f"Neo4j at {server} went away during a commit, which is either whole or absent. "
+                "Run the command again."
+            ) from error
+        except Neo4jError as error:
+            raise DatabaseError(f"Neo4j at {server} refused: {error.message}") from error
+        except DriverError as error:
+            cause = str(error).splitlines()[0].replace(self._address.uri, server)
+            raise DatabaseError(
+                f"Neo4j at {server} cannot be reached: {cause} Check NEO4J_URI and the server."
+            ) from error
+
+
+def _managed(work: Callable[[Transaction], T]) -> Callable[[neo4j.ManagedTransaction], T]:
+    return neo4j.unit_of_work(timeout=_TRANSACTION_SECONDS)(
+        lambda transaction: work(Transaction(transaction))
+    )
+
+
+@contextmanager
+def _out_of_memory_is_final() -> Iterator[None]:
+    """Neo4j calls this error transient, so the driver would try the same work again."""
+    try:
+        yield
+    except Neo4jError as error:
+        if "Memory" not in (error.code or ""):
+            raise
+        raise OutOfMemoryError(
+            "Neo4j has too little memory for this, and nothing has changed. Give it a larger heap; "
+            "for the local server, set RANKAGG_NEO4J_HEAP=8g and run: rankagg db stop"
+        ) from error

@@ -1,0 +1,53 @@
+"""The catalogue of stored networks."""
+
+import json
+from dataclasses import asdict
+
+import pandas as pd
+
+from rankagg_graph.errors import InputError, examples
+from rankagg_graph.model.findings import Finding
+from rankagg_graph.model.network import Meaning
+from rankagg_graph.model.stored import Mapping, StoredNetwork
+from rankagg_graph.store.database import Database, Transaction
+from rankagg_graph.store.packing import packed, restored, unpacked
+from rankagg_graph.store.schema import stored_format
+from rankagg_graph.store.statements import statement
+
+
+def stored_networks(
+    database: Database, name: str | None = None, *, half_dropped: bool = False
+) -> list[StoredNetwork]:
+    """All of them, or the one with this name. `half_dropped` asks for those whose drop was cut short."""
+    rows = database.read(statement("networks/find"), network=name) if stored_format(database) else []
+    definitions = [json.loads(row["definition"]) for row in rows if row["dropping"] == half_dropped]
+    return [
+        restored(
+            StoredNetwork,
+            definition,
+            meaning=restored(Meaning, definition["meaning"]),
+            mapping=restored(Mapping, definition["mapping"]),
+        )
+        for definition in definitions
+    ]
+
+
+def require_network(database: Database, name: str) -> StoredNetwork:
+    for stored in stored_networks(database, name):
+        return stored
+    known = examples((stored.name for stored in stored_networks(database)), 20)
+    remedy = f"The stored networks: {known}." if known else "Store one with rankagg load or rankagg attach."
+    raise InputError(f"There is no network named {name!r}. {remedy}")
+
+
+def define(transaction: Transaction, stored: StoredNetwork, findings: tuple[Finding, ...] = ()) -> None:
+    transaction.run(statement("networks/define"), network=stored.name, definition=json.dumps(asdict(stored)))
+    table = pd.DataFrame([vars(finding) for finding in findings])
+    transaction.run(statement("networks/save_findings"), network=stored.name, parquet=packed(table))
+
+
+def stored_findings(database: Database, name: str) -> tuple[Finding, ...]:
+    rows = database.read(statement("networks/findings"), network=name)
+    return tuple(
+        Finding(*values) for row in rows for values in unpacked(row["parquet"]).itertuples(index=False)
+    )

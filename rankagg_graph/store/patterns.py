@@ -1,0 +1,64 @@
+"""The pieces of Cypher that pick out one network's nodes (`a`) and links (`l`, from `a` to `b`)."""
+
+from collections.abc import Iterable
+
+from rankagg_graph.model.stored import StoredNetwork
+from rankagg_graph.store.statements import quoted
+
+
+def fragments(stored: StoredNetwork) -> dict[str, str]:
+    """Each `match_` fragment ends inside its WHERE, so that a statement may go on with AND."""
+    mapping = stored.mapping
+    labels, types = ("|".join(map(quoted, names)) for names in (mapping.labels, mapping.relationships))
+    node_key, target_key = (f"toStringOrNull({node}.{quoted(mapping.key)})" for node in "ab")
+    by_ends = f"{node_key} + '~' + {target_key}"
+    own_key = f"toStringOrNull(l.{quoted(mapping.link_key)})" if mapping.link_key else "null"
+
+    def belongs(node: str) -> str:
+        # Naming the id lets the planner use the (network, id) index.
+        return "true" if stored.attached else f"{node}.network = $network AND {node}.id IS NOT NULL"
+
+    both_belong = f"{belongs('a')} AND {belongs('b')}"
+    return {
+        "match_nodes": f"MATCH (a:{labels}) WHERE {belongs('a')}",
+        "match_links": f"MATCH (a:{labels})-[l:{types}]->(b:{labels}) WHERE {both_belong}",
+        "n_belongs": f"n:{labels} AND {belongs('n')}",
+        "types": types,
+        "node_key": node_key,
+        "target_key": target_key,
+        "own_link_key": own_key,
+        "link_key": f"coalesce({own_key}, {by_ends})",
+    }
+
+
+def for_nodes(stored: StoredNetwork) -> dict[str, str]:
+    """The fragments for a statement that serves nodes and links alike."""
+    pieces = fragments(stored)
+    return pieces | {"match": pieces["match_nodes"], "entity": "a", "key": pieces["node_key"]}
+
+
+def for_links(stored: StoredNetwork) -> dict[str, str]:
+    pieces = fragments(stored)
+    return pieces | {"match": pieces["match_links"], "entity": "l", "key": pieces["link_key"]}
+
+
+def coordinates(stored: StoredNetwork) -> dict[str, str]:
+    """The expressions for a node's `x` and `y`, if the network maps any."""
+    mapping = stored.mapping
+    if mapping.x and mapping.y:
+        return {"x": f"a.{quoted(mapping.x)}", "y": f"a.{quoted(mapping.y)}"}
+    return {axis: f"a.{quoted(mapping.location)}.{axis}" for axis in "xy"} if mapping.location else {}
+
+
+def column_values(names: Iterable[str], parameter: str = "columns") -> dict[str, str]:
+    """For each property, its value in row `i` of a parameter that holds whole columns."""
+    return {name: f"${parameter}[{position}][i]" for position, name in enumerate(names)}
+
+
+def assignments(entity: str, values: dict[str, str], *, remove: Iterable[str] = ()) -> str:
+    every = dict.fromkeys(remove, "null") | values
+    return ", ".join(f"{entity}.{quoted(name)} = {value}" for name, value in every.items())
+
+
+def property_map(values: dict[str, str]) -> str:
+    return ", ".join(f"{quoted(name)}: {value}" for name, value in values.items())

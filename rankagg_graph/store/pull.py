@@ -1,0 +1,158 @@
+"""Fetching a stored network as whole columns, and only the columns that are needed."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from rankagg_graph.errors import InputError, examples
+from rankagg_graph.model.network import Network
+from rankagg_graph.model.stored import StoredNetwork
+from rankagg_graph.store.database import Database
+from rankagg_graph.store.networks import stored_findings
+from rankagg_graph.store.patterns import coordinates, for_links, for_nodes, fragments
+from rankagg_graph.store.statements import quoted, statement
+
+_PLAIN = ("string", "floating", "integer", "mixed-integer-float", "boolean", "bytes", "empty")
+
+
+def pull(
+    database: Database,
+    stored: StoredNetwork,
+    *,
+    members: Sequence[str] | None = None,
+    node_properties: Iterable[str] = (),
+    link_properties: Iterable[str] = (),
+) -> Network:
+    """The network, or its `members`, with the properties that its meaning names and any others asked for."""
+    meaning = stored.meaning
+    node_names = filter(None, [meaning.supply, meaning.demand, *node_properties])
+    link_names = filter(None, [meaning.cost, meaning.strength, meaning.closed, *link_properties])
+    nodes = pull_nodes(database, stored, {name: f"a.{quoted(name)}" for name in node_names}, members)
+    if not nodes.index.is_unique or "" in nodes.index:
+        check_node_keys(database, stored)
+
+    row, links = _fetch(
+        database, "pull/links", stored, {name: f"l.{quoted(name)}" for name in link_names}, members
+    )
+    for end in ("target", "source"):
+        links = links.rename(columns={end: f"file_{end}"})
+        links.insert(0, end, pd.Series(row[f"{end}s"], links.index, dtype=object))
+    network = Network(nodes, _with_unique_ids(links), meaning, stored.crs, f"network {stored.name!r}")
+    # Somebody may add a node and its link between the two statements.
+    known = (network.ends[0] >= 0) & (network.ends[1] >= 0)
+    return network if known.all() else replace(network, links=network.links[known])
+
+
+def pull_nodes(
+    database: Database,
+    stored: StoredNetwork,
+    expressions: dict[str, str],
+    members: Sequence[str] | None = None,
+) -> pd.DataFrame:
+    return _fetch(database, "pull/nodes", stored, expressions, members)[1].sort_index()
+
+
+def pull_names(database: Database, stored: StoredNetwork, ids: Sequence[str]) -> pd.DataFrame:
+    names = pull_nodes(database, stored, {"name": "a.name"}, ids)
+    return names[~names.index.duplicated()]
+
+
+def pull_described(
+    database: Database, stored: StoredNetwork, prefixes: Iterable[str], members: Sequence[str] | None = None
+) -> Network:
+    """The network with coordinates, findings and every property but those published under `prefixes`."""
+    published = tuple(f"{prefix}_" for prefix in prefixes)
+    mapping = stored.mapping
+    own = {
+        "id",
+        mapping.key,
+        mapping.location,
+        "x",
+        "y",
+        *(() if stored.attached else ("network", "location")),
+    }
+    node_names, link_names = (
+        sorted(
+            name
+            for name in property_names(database, stored, kind)
+            if not name.startswith(published) and name not in skip
+        )
+        for kind, skip in (("nodes", own), ("links", {"id", mapping.link_key}))
+    )
+    network = pull(database, stored, members=members, node_properties=node_names, link_properties=link_names)
+    places = pull_nodes(database, stored, coordinates(stored), members).apply(pd.to_numeric, errors="coerce")
+    nodes = network.nodes.join(
+        places.dropna(axis="columns", how="all").drop(columns=network.nodes.columns, errors="ignore")
+    )
+    return replace(network, nodes=nodes, findings=stored_findings(database, stored.name))
+
+
+def property_names(database: Database, stored: StoredNetwork, kind: str) -> list[str]:
+    """The names that any of the network's "nodes", or "links", has."""
+    pieces = for_nodes(stored) if kind == "nodes" else for_links(stored)
+    return list(database.read(statement("pull/property_names", **pieces), network=stored.name)[0]["names"])
+
+
+def has_points_in_degrees(database: Database, stored: StoredNetwork, name: str) -> bool:
+    systems = pull_nodes(database, stored, {"crs": f"a.{quoted(name)}.crs"})["crs"].dropna()
+    return len(systems) > 0 and all(system.startswith("wgs-84") for system in systems.unique())
+
+
+def check_node_keys(database: Database, stored: StoredNetwork) -> None:
+    _check_keys(database, stored, for_nodes(stored), f"--key {stored.mapping.key}", "nodes")
+
+
+def check_link_keys(database: Database, stored: StoredNetwork) -> None:
+    pieces = for_links(stored)
+    pieces["key"] = pieces["own_link_key"]
+    _check_keys(database, stored, pieces, f"--link-key {stored.mapping.link_key}", "links")
+
+
+def _check_keys(
+    database: Database, stored: StoredNetwork, pieces: dict[str, str], option: str, kind: str
+) -> None:
+    rows = database.read(statement("pull/faulty_keys", **pieces), network=stored.name)
+    remedy = "Correct them, or choose another key."
+    for row in rows:
+        if not row["key"]:
+            example = str(row["example"])[:200]
+            raise InputError(f"{option} is missing on {row['holders']:,} {kind}, such as {example}. {remedy}")
+    if rows:
+        raise InputError(
+            f"{option} is not unique: several {kind} have {examples(row['key'] for row in rows)}. {remedy}"
+        )
+
+
+def _fetch(
+    database: Database,
+    name: str,
+    stored: StoredNetwork,
+    expressions: dict[str, str],
+    members: Sequence[str] | None,
+) -> tuple[dict[str, Any], pd.DataFrame]:
+    columns = ", ".join(f"collect(coalesce({expression}, NaN))" for expression in expressions.values())
+    text = statement(name, **fragments(stored), columns=columns)
+    row = database.read(text, network=stored.name, members=members)[0]
+    table = pd.DataFrame(
+        dict(zip(expressions, map(_column, row["columns"]), strict=True)), range(len(row["ids"]))
+    )
+    return row, table.set_axis(pd.Index(row["ids"], dtype=object, name="id"))
+
+
+def _column(values: list[Any]) -> "pd.Series[Any]":
+    """Dates, points, lists and mixtures become text, which every file format can hold."""
+    column = pd.Series(values, dtype=None if values else float)
+    return column if pd.api.types.infer_dtype(column) in _PLAIN else column.map(str, na_action="ignore")
+
+
+def _with_unique_ids(links: pd.DataFrame) -> pd.DataFrame:
+    """Parallel links with no key become `a~b#1`, `a~b#2`: ids that match nothing in a publish."""
+    if not links.index.is_unique:
+        repeats = links.index.duplicated(keep=False)
+        twins = links[repeats].sort_values(list(links.columns), key=lambda column: column.map(str))
+        numbers = twins.groupby(level=0).cumcount() + 1
+        ids = pd.Index([f"{key}#{number}" for key, number in numbers.items()], dtype=object, name="id")
+        links = pd.concat([links[~repeats], twins.set_axis(ids)])
+    return links.sort_index()

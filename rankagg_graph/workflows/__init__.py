@@ -1,0 +1,1 @@
+"""Pull, compute, publish: the only place where files, the store and the mathematics meet."""

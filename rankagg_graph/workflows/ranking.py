@@ -1,0 +1,120 @@
+"""Ranking a stored network, and publishing the result."""
+
+import logging
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from rankagg_graph.centrality.measures import Analysis
+from rankagg_graph.errors import InputError
+from rankagg_graph.formats.draft import ReadOptions
+from rankagg_graph.model.network import Network
+from rankagg_graph.model.stored import Ranked, Run, StoredNetwork, Subgraph, new_run_id
+from rankagg_graph.scoring import properties_among, score_network
+from rankagg_graph.store.database import Database
+from rankagg_graph.store.networks import require_network
+from rankagg_graph.store.publish import publish, published_run
+from rankagg_graph.store.pull import pull
+from rankagg_graph.store.runs import delete_runs, list_runs, run_table
+from rankagg_graph.store.subgraph import members_of
+from rankagg_graph.workflows.connecting import check_prefix, turn_on
+from rankagg_graph.workflows.requests import Request
+
+log = logging.getLogger(__name__)
+
+KEPT_RUNS = 30
+_FILE_OPTIONS = ("nodes", "source", "target", "layer", "tolerance", "tanks_supply")
+
+
+def rank_stored(database: Database, name: str, request: Request, *, keep: int = KEPT_RUNS) -> Ranked:
+    """Pull, compute and publish. A subgraph is published only if it has a prefix of its own."""
+    if request.subgraph and not request.prefix:
+        analysis = pull_analysis(database, require_network(database, name), request)
+        return Ranked(analysis.network, score_network(analysis, request.settings))
+    with turn_on(database, name) as stored:
+        previous = previous_run(database, stored, request)
+        ranked = score_stored(database, pull_analysis(database, stored, request), request, previous)
+        return publish_ranking(database, stored, ranked, request, keep=keep)
+
+
+def previous_run(database: Database, stored: StoredNetwork, request: Request) -> Run | None:
+    """The run that this request would replace, if it may."""
+    prefix = request.prefix or stored.prefix
+    check_prefix(prefix)
+    previous = published_run(database, stored.name, prefix)
+    if request.subgraph and (prefix == stored.prefix or (previous and not previous.subgraph)):
+        raise InputError(
+            f"The prefix {prefix} is for the whole network's scores. Give a subgraph another --prefix."
+        )
+    return previous
+
+
+def pull_analysis(database: Database, stored: StoredNetwork, request: Request) -> Analysis:
+    network = pull_requested(database, stored, request)
+    if not network.size:
+        raise InputError(f"{stored.name!r} has no nodes left. Load it again, or drop it.")
+    log.info("%s", network.describe())
+    needs_whole = request.subgraph and network.meaning.supply
+    whole = pull_requested(database, stored, replace(request, subgraph=Subgraph())) if needs_whole else None
+    reading, nodes = request.reading, (whole or network).nodes
+    for name in filter(None, (reading.supply, reading.demand)):
+        if nodes[name].isna().all():
+            raise InputError(
+                f"No node of {stored.name!r} has a property {name!r}. Check its spelling and case."
+            )
+    return Analysis(network, whole)
+
+
+def pull_requested(database: Database, stored: StoredNetwork, request: Request) -> Network:
+    for name in _FILE_OPTIONS:
+        if getattr(request.reading, name) is not getattr(ReadOptions, name):
+            raise InputError(f"--{name.replace('_', '-')} is about a file. Give it to rankagg load.")
+    return pull(
+        database,
+        replace(
+            stored, meaning=request.reading.applied_to(stored.meaning), crs=stored.crs or request.reading.crs
+        ),
+        members=members_of(database, stored, request.subgraph),
+        node_properties=properties_among(request.settings.measures),
+    )
+
+
+def score_stored(database: Database, analysis: Analysis, request: Request, previous: Run | None) -> Ranked:
+    communities = run_table(database, previous, "nodes")["community"] if previous else None
+    return Ranked(analysis.network, score_network(analysis, request.settings, communities))
+
+
+def publish_ranking(
+    database: Database, stored: StoredNetwork, ranked: Ranked, request: Request, *, keep: int = KEPT_RUNS
+) -> Ranked:
+    network, scores = ranked.network, ranked.scores
+    run = Run(
+        id=new_run_id(),
+        network=stored.name,
+        prefix=request.prefix or stored.prefix,
+        finished=datetime.now(UTC),
+        meaning=network.meaning,
+        settings=request.settings,
+        subgraph=request.subgraph,
+        weights=scores.weights,
+        families=scores.families,
+        fingerprint=network.fingerprint,
+        model_changed=_has_changed(database, stored, request, network),
+        nodes=network.size,
+        links=len(network.links),
+        node_columns=tuple(scores.nodes.columns),
+        link_columns=tuple(scores.links.columns),
+    )
+    publish(database, stored, ranked, run)
+    if run.model_changed:
+        log.warning(
+            "The model changed during the run: the scores are of the model as it was pulled. Rank again."
+        )
+    delete_runs(database, list_runs(database, stored.name, run.prefix)[keep:])
+    return replace(ranked, run=run)
+
+
+def _has_changed(database: Database, stored: StoredNetwork, request: Request, pulled: Network) -> bool:
+    try:
+        return pull_requested(database, stored, request).fingerprint != pulled.fingerprint
+    except InputError:
+        return True

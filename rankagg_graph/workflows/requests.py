@@ -1,0 +1,57 @@
+"""A user's choices, gathered from keywords: the command line's, Python's or a job file's."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, TypeVar
+
+from rankagg_graph.errors import InputError
+from rankagg_graph.formats.draft import ReadOptions
+from rankagg_graph.model.scores import RankSettings
+from rankagg_graph.model.stored import Run, Subgraph
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Request:
+    """All that a user may choose about a ranking. `prefix` of None means the network's own."""
+
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    settings: RankSettings = field(default_factory=RankSettings)
+    subgraph: Subgraph = field(default_factory=Subgraph)
+    prefix: str | None = None
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any]) -> "Request":
+        """Keywords that are not among `KEYWORDS` are ignored."""
+        given = dict(keywords)
+        for name in ("measures", "where", "bbox"):
+            value = given.get(name)
+            given[name] = None if value is None else (value,) if isinstance(value, str) else tuple(value)
+        given["weights"] = dict(given.get("weights") or {})
+        if given.get("around") is not None:
+            given["around"] = str(given["around"])
+        reading, settings = picked(ReadOptions, given), picked(RankSettings, given)
+        return cls(reading, settings, picked(Subgraph, given), given.get("prefix"))
+
+    @classmethod
+    def behind(cls, run: Run) -> "Request":
+        """The request that would repeat a run."""
+        return cls(picked(ReadOptions, vars(run.meaning)), run.settings, run.subgraph, run.prefix)
+
+    @classmethod
+    def strictly_of(cls, keywords: Mapping[str, Any]) -> "Request":
+        for name in keywords.keys() - KEYWORDS:
+            raise InputError(f"There is no option {name!r}. The options: {', '.join(sorted(KEYWORDS))}.")
+        return cls.of(keywords)
+
+
+KEYWORDS = {"prefix"} | {
+    field.name for kind in (ReadOptions, RankSettings, Subgraph) for field in fields(kind)
+}
+
+
+def picked(kind: type[T], keywords: Mapping[str, Any]) -> T:
+    """A dataclass from the keywords that name its fields. None leaves a field at its default."""
+    names = [field.name for field in fields(kind)]  # type: ignore[arg-type]
+    return kind(**{name: keywords[name] for name in names if keywords.get(name) is not None})

@@ -1,0 +1,126 @@
+import json
+
+import pandas as pd
+import pytest
+from support import TOWN, TOWN_NODES
+
+import rankagg_graph as rg
+
+
+@pytest.fixture
+def town(cypher, name):
+    """The town under a utility's own, awkward, names. Returns the options that attach it."""
+    label = f"Nœud d'eau `{name}`) DETACH DELETE a //"
+    escaped = label.replace("`", "``")
+    nodes = TOWN_NODES.set_index("id").reindex(list("RPabcdeH")).fillna(0).reset_index()
+    cypher(
+        f"""UNWIND range(0, 7) AS i WITH i, $nodes[i] AS node
+        CREATE (:`{escaped}` {{`clé {{{{x}}}}`: node.id, source: node.supply, draw: node.demand, zone: i % 2,
+            at: point({{longitude: 7 + i, latitude: 48}}), built: date('2020-01-02')}})""",
+        nodes=nodes.to_dict("records"),
+    )
+    cypher(
+        f"""UNWIND $links AS link
+        MATCH (a:`{escaped}` {{`clé {{{{x}}}}`: link.source}}), (b:`{escaped}` {{`clé {{{{x}}}}`: link.target}})
+        CREATE (a)-[:`FEEDS TO` {{Length: 1, code: link.source + link.target}}]->(b)""",
+        links=TOWN.to_dict("records"),
+    )
+
+    def edit(text):
+        return cypher(f"MATCH (a:`{escaped}`) WITH a, a.`clé {{{{x}}}}` AS id {text}")
+
+    options = {"label": label, "relationship": "FEEDS TO", "key": "clé {{x}}", "location": "at"}
+    return options | {"supply": "source", "demand": "draw"}, edit
+
+
+def everything(edit):
+    return edit("OPTIONAL MATCH (a)-[l]->() RETURN id, properties(a), properties(l) ORDER BY id, l.code")
+
+
+def test_an_attached_graph_is_ranked_in_place_and_dropped_without_trace(db, cypher, name, town):
+    options, edit = town
+    before = everything(edit)
+    db.attach(name, **options)
+    expected = rg.super_rank(TOWN, nodes=TOWN_NODES)
+    pd.testing.assert_frame_equal(db.rank(name), expected)
+    db.rank(name, where=["zone=1"], prefix="odd")
+    assert dict(edit("RETURN id, a.rankagg_rank")) == expected["rank"].to_dict()
+    assert edit("MATCH (a)-[l {code: 'eH'}]->() RETURN l.rankagg_demand_lost") == [(50,)]
+    assert cypher("MATCH (a:Asset {network: $n}) RETURN a", n=name) == []
+    db.drop(name)
+    assert everything(edit) == before
+
+
+@pytest.mark.parametrize(
+    ("subgraph", "members"),
+    [
+        ({"where": ["zone=1"]}, "PbdH"),
+        ({"where": ["zone != 1", "draw>=10"]}, "ace"),
+        ({"where": ["clé {{x}}=a"]}, "a"),
+        ({"bbox": [7.5, 47, 9.5, 49]}, "Pa"),
+        ({"around": "e", "within": 1}, "cdeH"),
+        ({"around": "R"}, "RPa"),
+    ],
+)
+def test_subgraphs(db, name, town, subgraph, members):
+    db.attach(name, **town[0])
+    assert set(db.rank(name, **subgraph).index) == set(members)
+
+
+def test_a_value_is_never_cypher(db, name, town):
+    db.attach(name, **town[0])
+    with pytest.raises(rg.InputError, match="No node"):
+        db.rank(name, where=["zone=1 OR true"])
+
+
+@pytest.mark.parametrize(
+    ("edit", "changes", "message"),
+    [
+        ("RETURN 1", {"key": "zone"}, "not unique: several nodes have '0', '1'"),
+        ("WHERE id = 'e' REMOVE a.`clé {{x}}`", {}, "missing on 1 nodes, such as .*'draw': 10"),
+        ("RETURN 1", {"label": "nœud"}, "No node has the label"),
+        ("RETURN 1", {"relationship": "FEEDS"}, "Check --relationship"),
+        ("RETURN 1", {"supply": "Source"}, "has a property 'Source'"),
+        ("RETURN 1", {"link_key": "Length"}, "not unique: several links"),
+        ("RETURN 1", {"key": "a\\u0060"}, "cannot be a name"),
+        ("MATCH (a)-[l {code: 'eH'}]->() SET l.Length = 'long'", {}, "'Length' must be a number"),
+    ],
+)
+def test_a_faulty_mapping_is_refused(db, name, town, edit, changes, message):
+    town[1](edit)
+    with pytest.raises(rg.InputError, match=message):
+        db.attach(name, **town[0] | changes)
+
+
+def test_parallel_links_need_a_key_to_carry_scores(db, name, town, caplog):
+    options, edit = town
+    edit("WHERE id = 'e' MATCH (a)-->(b) CREATE (a)-[:`FEEDS TO` {Length: 2, code: 'twin'}]->(b)")
+    twins = "WHERE id = 'e' MATCH (a)-[l]->() RETURN l.rankagg_betweenness ORDER BY l.code"
+    db.attach(name, **options)
+    db.rank(name)
+    assert edit(twins) == [(None,), (None,)]
+    assert "2 parallel links" in caplog.text
+    db.attach(name, **options, link_key="code")
+    db.rank(name)
+    assert edit(twins) == [(7,), (0,)]
+
+
+def test_two_analyses_share_nodes_only_under_two_prefixes(db, name, town):
+    for network, prefix in ((name, None), (f"{name}2", None), (f"{name}3", "other")):
+        db.attach(network, **town[0], prefix=prefix)
+    db.rank(name)
+    with pytest.raises(rg.InputError, match="another --prefix"):
+        db.rank(f"{name}2")
+    db.rank(f"{name}3", measures=["degree"])
+    assert town[1]("WHERE id = 'R' RETURN a.rankagg_rank <= 3, a.other_rank") == [(True, 7)]
+
+
+def test_an_export_has_coordinates_and_properties(db, name, town, tmp_path):
+    db.attach(name, **town[0])
+    db.rank(name)
+    rg.export(db.network(name), tmp_path / "town.geojson")
+    features = json.loads((tmp_path / "town.geojson").read_text())["features"]
+    (reservoir,) = (feature for feature in features if feature["properties"]["id"] == "R")
+    assert reservoir["geometry"]["coordinates"] == [7, 48]
+    assert reservoir["properties"].items() >= {"built": "2020-01-02", "demand_lost": 100}.items()
+    assert len(features) == 8 + 11

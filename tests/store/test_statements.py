@@ -1,0 +1,89 @@
+import re
+
+import neo4j
+import pytest
+from support import TOWN, TOWN_NODES
+
+import rankagg_graph as rg
+from rankagg_graph.model.network import Meaning
+from rankagg_graph.model.stored import StoredNetwork
+from rankagg_graph.store.patterns import for_links, for_nodes
+from rankagg_graph.store.statements import CYPHER_FOLDER, examples, statement
+
+FILES = sorted(
+    path.relative_to(CYPHER_FOLDER).with_suffix("").as_posix() for path in CYPHER_FOLDER.rglob("*.cypher")
+)
+LOADED = StoredNetwork("any", Meaning())
+
+
+def filled(file, pieces):
+    entity = "l" if "link" in file else "a" if "node" in file else pieces["entity"]
+    more = {
+        "name": "any",
+        "label": "Any",
+        "columns": "collect(a.x)",
+        "conditions": "a.x = $values[0]",
+        "hops": "2",
+    }
+    more |= {"assignments": f"{entity}.x = $columns[0][i]", "stamp": "run", "properties": f"{entity}.x"}
+    more |= {"node_properties": "id: $columns[0][i]", "link_properties": "id: $link_columns[0][i]"}
+    return statement(file, **pieces | more | ({"key": "n.x"} if file == "schema/unique" else {}))
+
+
+def operators(plan):
+    yield plan["operatorType"].split("@")[0]
+    for child in plan.get("children", []):
+        yield from operators(child)
+
+
+def test_every_statement_says_what_it_takes_and_gives():
+    for file in FILES:
+        text = (CYPHER_FOLDER / f"{file}.cypher").read_text()
+        header = " ".join(line for line in text.splitlines() if line.startswith("//"))
+        assert "Columns:" in header, file
+        assert all(parameter in header for parameter in re.findall(r"\$(\w+)", text)), file
+
+
+def test_no_statement_is_deprecated_or_scans_all_nodes(db, server, name):
+    db.load(TOWN, name)
+    db.load_lists([list("ab"), list("ba")], name)
+    address = server.address()
+    with neo4j.GraphDatabase.driver(
+        address.uri, auth=("neo4j", address.password), telemetry_disabled=True
+    ) as driver:
+        for file in FILES:
+            for text in {filled(file, for_nodes(LOADED)), filled(file, for_links(LOADED))}:
+                summary = driver.execute_query(f"EXPLAIN {text}", database_="neo4j").summary
+                assert not [s for s in summary.gql_status_objects if s.raw_classification == "DEPRECATION"], (
+                    file
+                )
+                assert "AllNodesScan" not in set(operators(summary.plan)), file
+
+
+def test_every_ready_query_answers(db, name):
+    db.load(TOWN, name, nodes=TOWN_NODES.assign(lon=7.0, lat=48.0))
+    db.rank(name)
+    db.load_lists({f"list {n}": list("abcdefghijkl") for n in range(3)}, name)
+    db.netsel(name)
+    place = {"longitude": 7.001, "latitude": 48, "metres": 100}
+    for query, text in examples().items():
+        table = db.query(query, network=name, collection=name, list="list 1", community=1, **place)
+        assert len(table), query
+        assert f"Columns: {', '.join(table)}." in text
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("MATCH (a:Asset) DETACH DELETE a", "only reads"),
+        ("CREATE INDEX FOR (a:Asset) ON (a.x)", "only reads"),
+        ("MATCH (a RETURN a", "Invalid input"),
+        ("RETURN $missing", "--param"),
+        ("top_ten", "no ready query"),
+    ],
+)
+def test_a_query_only_reads(db, name, query, message):
+    db.load(TOWN, name)
+    with pytest.raises(rg.InputError, match=message):
+        db.query(query)
+    assert db.query("MATCH (a:Asset {network: $n}) RETURN count(a) AS nodes", n=name).nodes[0] == 8

@@ -16,7 +16,7 @@ from rankagg_graph.ranking.super_ranking import rank_intervals, ranked
 DEFAULT_WEIGHTS = {"degree": 1.0, "betweenness": 1.0, "closeness": 1.0, "pagerank": 1.0, "cut_impact": 1.0}
 SUPPLY_WEIGHTS = {"demand_lost": 12.0, "demand_through": 3.0}
 _ALIASES = {"hits": ("hub", "authority"), "all": tuple(NODE_MEASURES)}
-_RESULT_COLUMNS = ("id", "rank", "score", "community", "run", "rank_best", "rank_worst")
+_RESULT_COLUMNS = ("id", "rank", "score", "community", "run", "rank_best", "rank_worst", "estimated")
 _COUNTS = ("degree", "in_degree", "out_degree", "core_number", "cut_impact")
 
 
@@ -41,7 +41,13 @@ def score_network(
     membership = node_communities(analysis.routes, analysis.network.strengths)
     nodes["community"] = stable_labels(membership, None if previous is None else previous.to_numpy(np.int64))
     links = link_scores(analysis, weights if settings.links else {})
-    return Scores(nodes, links, importance, weights)
+    nodes, links = (labelled(table, analysis) for table in (nodes, links))
+    return Scores(nodes, links, importance, weights, estimate=analysis.estimate)
+
+
+def labelled(table: pd.DataFrame, analysis: Analysis) -> pd.DataFrame:
+    """A column says so wherever an estimate goes: into a file, a layer or the graph."""
+    return table.assign(estimated=True) if analysis.estimate and len(table.columns) else table
 
 
 def link_scores(analysis: Analysis, node_weights: dict[str, float]) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from rankagg_graph.formats.graphs import own_labels
 from rankagg_graph.formats.results import check_destination
 from rankagg_graph.formats.table import cell_text
 from rankagg_graph.impact.health import health_report
-from rankagg_graph.scoring import chosen_weights, measure_table
+from rankagg_graph.scoring import chosen_weights, labelled, measure_table
 from rankagg_graph.workflows.exporting import RANKING_FORMATS, score_table, wants_layers, write_ranking
 from rankagg_graph.workflows.requests import Request
 from rankagg_graph.workflows.subjects import analysis_of, described_network, ranking_of
@@ -26,15 +26,17 @@ def centralities(graph: object, measures: Iterable[str] | None = None, **options
     """A column for each measure, indexed by node id. A graph object's nodes keep their labels and order."""
     request = Request.strictly_of(options | {"measures": measures})
     analysis = analysis_of(graph, request)
-    table = measure_table(analysis, chosen_weights(analysis, request.settings))
+    table = labelled(measure_table(analysis, chosen_weights(analysis, request.settings)), analysis)
     labels = own_labels(graph)
-    return _labelled(table if labels is None else table.loc[[cell_text(label) for label in labels]], graph)
+    return with_own_labels(
+        table if labels is None else table.loc[[cell_text(label) for label in labels]], graph
+    )
 
 
 def super_rank(graph: object, measures: Iterable[str] | None = None, **options: Any) -> pd.DataFrame:
     """`rank`, `score`, each measure and `community`, indexed by node id, most critical first."""
     request = Request.strictly_of(options | {"measures": measures})
-    return _labelled(score_table(ranking_of(graph, request)), graph)
+    return with_own_labels(score_table(ranking_of(graph, request)), graph)
 
 
 def rank_links(graph: object, measures: Iterable[str] | None = None, **options: Any) -> pd.DataFrame:
@@ -56,7 +58,7 @@ def health(graph: object, **options: Any) -> pd.DataFrame:
     return health_report(described_network(graph, Request.strictly_of(options)))
 
 
-def _labelled(table: pd.DataFrame, graph: object) -> pd.DataFrame:
+def with_own_labels(table: pd.DataFrame, graph: object) -> pd.DataFrame:
     if (labels := own_labels(graph)) is None:
         return table
     label_of = {cell_text(label): label for label in labels}

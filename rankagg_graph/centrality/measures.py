@@ -15,13 +15,17 @@ from rankagg_graph.centrality.supply import demand_lost, demand_through
 from rankagg_graph.errors import InputError
 from rankagg_graph.model.arrays import Floats
 from rankagg_graph.model.network import Network
+from rankagg_graph.model.scores import Estimate, RankSettings
 
 
 class Analysis:
     """One network's measures. If it is a subgraph, supply is computed on the `whole` network."""
 
-    def __init__(self, network: Network, whole: Network | None = None) -> None:
+    def __init__(
+        self, network: Network, whole: Network | None = None, settings: RankSettings | None = None
+    ) -> None:
         self.network = network
+        self.settings = settings or RankSettings()
         self.routes = Routes.of(network)
         self._whole = None if whole is None else Analysis(whole)
         self._computed: dict[str, Floats] = {}
@@ -29,6 +33,11 @@ class Analysis:
     @property
     def has_sources(self) -> bool:
         return bool((self._whole or self).network.supply.any())
+
+    @property
+    def estimate(self) -> Estimate | None:
+        """Set once a measure has needed shortest paths, if those were sampled."""
+        return self.paths.estimate if "paths" in vars(self) else None
 
     def node_measure(self, name: str) -> Floats:
         """A measure, or else a numeric node property."""
@@ -54,7 +63,7 @@ class Analysis:
 
     @cached_property
     def paths(self) -> PathMeasures:
-        return self.shortest_paths.measures()
+        return self.shortest_paths.measures(exact=self.settings.exact, sample=self.settings.sample)
 
     @cached_property
     def strengths(self) -> sparse.csr_array:

@@ -11,6 +11,7 @@ from rankagg_graph.centrality.pairs import Pairs, Totals
 from rankagg_graph.centrality.routes import Routes, totals
 from rankagg_graph.centrality.search import totals_by_search
 from rankagg_graph.model.arrays import TIE_TOLERANCE, Floats
+from rankagg_graph.model.scores import Estimate
 
 _FINEST_TOLERANCE = 1e-14
 _STEP_MARGIN = 1e4
@@ -30,6 +31,7 @@ class PathMeasures:
     harmonic: Floats
     eccentricity: Floats
     reaches: Floats
+    estimate: Estimate | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,7 @@ class ShortestPaths:
         work_of_searches = float(routes.component_size @ (np.diff(routes.neighbours.indptr) + 10.0))
         return eliminate(routes.neighbours, budget=1e6 + work_of_searches / 16)
 
-    def measures(self) -> PathMeasures:
+    def measures(self, *, exact: bool = False, sample: int | None = None) -> PathMeasures:
         """Distances are outgoing. A node out of reach counts at the network's largest finite distance."""
         routes, metric, others = self.routes, self.metric, self.routes.size - 1
         everyone, ones = np.arange(routes.size), np.ones(routes.size)

@@ -39,6 +39,12 @@ def add_subject(parser: ArgumentParser) -> None:
         "--by-family", action="store_true", help="give each family of like measures the same say"
     )
 
+    group.add_argument(
+        "--exact", action="store_true", help="never sample shortest paths, however long it takes"
+    )
+    group.add_argument("--sample", type=count, metavar="N", help="estimate shortest paths from N sources")
+    add_scheduler(group)
+
     group = parser.add_argument_group("part of a stored network")
     group.add_argument(
         "--where", action="append", metavar="PROP=VALUE", help="also != < <= > >=; may be repeated"
@@ -86,6 +92,10 @@ def add_file_options(parser: ArgumentParser) -> None:
 
 def add_prefix(parser: "argparse._ActionsContainer") -> None:
     parser.add_argument("--prefix", help="of the published properties (default: rankagg)")
+
+
+def add_scheduler(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="spread the work over this Dask cluster")
 
 
 def add_json(parser: ArgumentParser) -> None:

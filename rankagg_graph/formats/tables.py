@@ -111,7 +111,9 @@ def _read_sheet(path: Path, sheet: str | None) -> Grid:
 def _read_delimited(path: Path) -> Grid:
     text = read_text(path)
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    separator, quote = max(product(_SEPARATORS, "\"'"), key=lambda dialect: _fit(text[:65536], *dialect))
+    sample = text[:65536]
+    quotes = '"' if re.search(f'(^|[{_SEPARATORS}])"', sample, re.MULTILINE) else "\"'"
+    separator, quote = max(product(_SEPARATORS, quotes), key=lambda dialect: _fit(sample, *dialect))
     # An open quote swallows the rest of the file, and this last line with it.
     lines = io.StringIO(f"{text}\n{_END}", newline="")
     reader = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)

@@ -6,12 +6,15 @@ import pandas as pd
 
 from rankagg_graph.errors import InputError
 
+SMALLEST_SAMPLE = 128
+
 
 @dataclass(frozen=True)
 class RankSettings:
     """`measures` of None means the defaults. A measure that `weights` does not name keeps its usual weight.
 
-    `by_family` gives each family of like-ranking measures the same say.
+    `by_family` gives each family of like-ranking measures the same say. Shortest paths are
+    sampled where exact work would take too long, unless `exact`; `sample` asks for that many sources.
     """
 
     measures: tuple[str, ...] | None = None
@@ -19,6 +22,31 @@ class RankSettings:
     by_family: bool = False
     intervals: bool = False
     links: bool = True
+    exact: bool = False
+    sample: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.sample is not None and (self.exact or self.sample < SMALLEST_SAMPLE):
+            raise InputError(
+                f"Give --sample {SMALLEST_SAMPLE} or more sources, and not together with --exact."
+            )
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Shortest-path measures came from a sample of `sources`.
+
+    `error` is the median relative standard error of betweenness over the top 1% of nodes.
+    """
+
+    sources: int
+    error: float
+
+    def describe(self) -> str:
+        return (
+            f"Estimate: shortest paths come from a sample of {self.sources:,} sources. "
+            f"The betweenness of the top 1% has a standard error of {self.error:.1%}."
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +56,7 @@ class Scores:
     `nodes` has `rank`, `score`, a column a measure and `community`; `links` has the same less
     `community`, or no columns if links were not ranked. `importance` is each measure as it entered
     LLS, under `weights`. `families` has each measure's family, if those were ranked too.
+    With an `estimate`, `nodes` and `links` end with a column `estimated`.
     """
 
     nodes: pd.DataFrame
@@ -35,6 +64,7 @@ class Scores:
     importance: pd.DataFrame
     weights: dict[str, float]
     families: dict[str, int] = field(default_factory=dict)
+    estimate: Estimate | None = None
 
 
 def best_first(table: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from rankagg_graph.errors import InputError
 from rankagg_graph.model.network import Meaning, Network
-from rankagg_graph.model.scores import RankSettings, Scores
+from rankagg_graph.model.scores import Estimate, RankSettings, Scores
 
 DEFAULT_PREFIX = "rankagg"
 
@@ -77,6 +77,7 @@ class Run:
     subgraph: Subgraph
     weights: dict[str, float]
     families: dict[str, int]
+    estimate: Estimate | None
     fingerprint: str
     model_changed: bool
     nodes: int

@@ -34,12 +34,24 @@ def fragments(stored: StoredNetwork) -> dict[str, str]:
 def for_nodes(stored: StoredNetwork) -> dict[str, str]:
     """The fragments for a statement that serves nodes and links alike."""
     pieces = fragments(stored)
-    return pieces | {"match": pieces["match_nodes"], "entity": "a", "key": pieces["node_key"]}
+    among = f"{pieces['node_key']} IN $members"
+    return pieces | {
+        "match": pieces["match_nodes"],
+        "entity": "a",
+        "key": pieces["node_key"],
+        "among_members": among,
+    }
 
 
 def for_links(stored: StoredNetwork) -> dict[str, str]:
     pieces = fragments(stored)
-    return pieces | {"match": pieces["match_links"], "entity": "l", "key": pieces["link_key"]}
+    among = f"{pieces['node_key']} IN $members AND {pieces['target_key']} IN $members"
+    return pieces | {
+        "match": pieces["match_links"],
+        "entity": "l",
+        "key": pieces["link_key"],
+        "among_members": among,
+    }
 
 
 def coordinates(stored: StoredNetwork) -> dict[str, str]:

@@ -11,9 +11,10 @@ from rankagg_graph.model.network import Network
 from rankagg_graph.model.stored import StoredNetwork
 from rankagg_graph.store.database import Database
 from rankagg_graph.store.networks import stored_findings
-from rankagg_graph.store.patterns import coordinates, for_links, for_nodes, fragments
+from rankagg_graph.store.patterns import coordinates, for_links, for_nodes
 from rankagg_graph.store.statements import quoted, statement
 
+_ENDS = ("source", "target")
 _PLAIN = ("string", "floating", "integer", "mixed-integer-float", "boolean", "bytes", "empty")
 
 
@@ -33,12 +34,10 @@ def pull(
     if not nodes.index.is_unique or "" in nodes.index:
         check_node_keys(database, stored)
 
-    row, links = _fetch(
-        database, "pull/links", stored, {name: f"l.{quoted(name)}" for name in link_names}, members
-    )
-    for end in ("target", "source"):
-        links = links.rename(columns={end: f"file_{end}"})
-        links.insert(0, end, pd.Series(row[f"{end}s"], links.index, dtype=object))
+    pieces = for_links(stored)
+    values = {f"file_{name}" if name in _ENDS else name: f"l.{quoted(name)}" for name in link_names}
+    ends = dict(zip(_ENDS, (pieces["node_key"], pieces["target_key"]), strict=True))
+    links = _fetch(database, stored, pieces, ends | values, members)
     network = Network(nodes, _with_unique_ids(links), meaning, stored.crs, f"network {stored.name!r}")
     # Somebody may add a node and its link between the two statements.
     known = (network.ends[0] >= 0) & (network.ends[1] >= 0)
@@ -51,7 +50,7 @@ def pull_nodes(
     expressions: dict[str, str],
     members: Sequence[str] | None = None,
 ) -> pd.DataFrame:
-    return _fetch(database, "pull/nodes", stored, expressions, members)[1].sort_index()
+    return _fetch(database, stored, for_nodes(stored), expressions, members).sort_index()
 
 
 def pull_names(database: Database, stored: StoredNetwork, ids: Sequence[str]) -> pd.DataFrame:
@@ -127,23 +126,23 @@ def _check_keys(
 
 def _fetch(
     database: Database,
-    name: str,
     stored: StoredNetwork,
+    pieces: dict[str, str],
     expressions: dict[str, str],
     members: Sequence[str] | None,
-) -> tuple[dict[str, Any], pd.DataFrame]:
-    columns = ", ".join(f"collect(coalesce({expression}, NaN))" for expression in expressions.values())
-    text = statement(name, **fragments(stored), columns=columns)
-    row = database.read(text, network=stored.name, members=members)[0]
-    table = pd.DataFrame(
-        dict(zip(expressions, map(_column, row["columns"]), strict=True)), range(len(row["ids"]))
-    )
-    return row, table.set_axis(pd.Index(row["ids"], dtype=object, name="id"))
+) -> pd.DataFrame:
+    # `collect` drops nulls, which would shift one column against the others.
+    collected = [f"collect(coalesce({pieces['key']}, ''))"]
+    collected += [f"collect(coalesce({expression}, NaN))" for expression in expressions.values()]
+    text = statement("pull/columns", **pieces, columns=", ".join(collected))
+    ids, *columns = database.read(text, network=stored.name, members=members)[0]["columns"]
+    table = pd.DataFrame(dict(zip(expressions, map(_column, columns), strict=True)), range(len(ids)))
+    return table.set_axis(pd.Index(ids, dtype=object, name="id"))
 
 
 def _column(values: list[Any]) -> "pd.Series[Any]":
     """Dates, points, lists and mixtures become text, which every file format can hold."""
-    column = pd.Series(values, dtype=None if values else float)
+    column = pd.Series(values, dtype=None if values else object)
     return column if pd.api.types.infer_dtype(column) in _PLAIN else column.map(str, na_action="ignore")
 
 

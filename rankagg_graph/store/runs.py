@@ -8,7 +8,7 @@ import pandas as pd
 
 from rankagg_graph.errors import InputError
 from rankagg_graph.model.network import Meaning, Network
-from rankagg_graph.model.scores import RankSettings, Scores, best_first
+from rankagg_graph.model.scores import Estimate, RankSettings, Scores, best_first
 from rankagg_graph.model.stored import Ranked, Run, StoredNetwork, Subgraph
 from rankagg_graph.store.database import Database, Transaction
 from rankagg_graph.store.packing import packed, restored, unpacked
@@ -16,7 +16,7 @@ from rankagg_graph.store.statements import statement
 
 _TOP_LIST = 1000
 _MAPS = ("weights", "families")
-_AS_JSON = {"meaning": Meaning, "settings": RankSettings, "subgraph": Subgraph}
+_AS_JSON = {"meaning": Meaning, "settings": RankSettings, "subgraph": Subgraph, "estimate": Estimate}
 
 
 def save_run(transaction: Transaction, run: Run, network: Network, scores: Scores) -> None:
@@ -79,7 +79,7 @@ def snapshot(database: Database, stored: StoredNetwork, run: Run) -> Ranked:
     ends = {end: nodes.index.to_numpy()[link_model[end].to_numpy(int)] for end in ("source", "target")}
     node_model, origin = aligned("node_model", nodes.index), f"network {run.network!r}"
     network = Network(node_model, link_model.assign(**ends), run.meaning, stored.crs, origin)
-    return Ranked(network, Scores(nodes, links, importance, run.weights, run.families), run)
+    return Ranked(network, Scores(nodes, links, importance, run.weights, run.families, run.estimate), run)
 
 
 def delete_runs(database: Database, runs: list[Run]) -> None:
@@ -88,8 +88,6 @@ def delete_runs(database: Database, runs: list[Run]) -> None:
 
 
 def _run(properties: dict[str, Any]) -> Run:
-    parts: dict[str, object] = {
-        name: restored(kind, json.loads(properties[name])) for name, kind in _AS_JSON.items()
-    }
-    maps = {name: json.loads(properties[name]) for name in _MAPS}
-    return restored(Run, properties, **parts, **maps, finished=properties["finished"].to_native())
+    parts = {name: json.loads(properties[name]) for name in (*_AS_JSON, *_MAPS)}
+    parts |= {name: restored(kind, parts[name]) for name, kind in _AS_JSON.items() if parts[name]}
+    return restored(Run, properties, **parts, finished=properties["finished"].to_native())

@@ -61,7 +61,7 @@ def pull_analysis(database: Database, stored: StoredNetwork, request: Request) -
             raise InputError(
                 f"No node of {stored.name!r} has a property {name!r}. Check its spelling and case."
             )
-    return Analysis(network, whole)
+    return Analysis(network, whole, request.settings)
 
 
 def pull_requested(database: Database, stored: StoredNetwork, request: Request) -> Network:
@@ -97,6 +97,7 @@ def publish_ranking(
         subgraph=request.subgraph,
         weights=scores.weights,
         families=scores.families,
+        estimate=scores.estimate,
         fingerprint=network.fingerprint,
         model_changed=_has_changed(database, stored, request, network),
         nodes=network.size,

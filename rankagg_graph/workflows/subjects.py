@@ -39,7 +39,7 @@ def analysis_of(subject: object, request: Request) -> Analysis:
     network = read_network(subject, request.reading)
     network.check()
     log.info("%s", network.describe())
-    return Analysis(network)
+    return Analysis(network, settings=request.settings)
 
 
 def ranking_of(subject: object, request: Request, *, described: bool = False) -> Ranked:

@@ -21,7 +21,8 @@ def town(cypher, name):
     )
     cypher(
         f"""UNWIND $links AS link
-        MATCH (a:`{escaped}` {{`clé {{{{x}}}}`: link.source}}), (b:`{escaped}` {{`clé {{{{x}}}}`: link.target}})
+        MATCH (a:`{escaped}` {{`clé {{{{x}}}}`: link.source}})
+        MATCH (b:`{escaped}` {{`clé {{{{x}}}}`: link.target}})
         CREATE (a)-[:`FEEDS TO` {{Length: 1, code: link.source + link.target}}]->(b)""",
         links=TOWN.to_dict("records"),
     )

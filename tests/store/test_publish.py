@@ -46,7 +46,9 @@ def test_what_is_published_equals_the_ranking_of_the_file(db, cypher, name):
     assert published(cypher, name) == expected.assign(run=run).to_dict("index")
     links = cypher("MATCH (:Asset {network: $n})-[l]->() RETURN l.id, l.rankagg_rank", n=name)
     assert dict(links) == rg.rank_links(TOWN, nodes=TOWN_NODES)["rank"].to_dict()
-    top = "MATCH (a:Asset {network: $n}) WHERE a.rankagg_rank <= 3 RETURN a.id, a.rankagg_rank ORDER BY a.rankagg_rank"
+    top = (
+        "MATCH (a:Asset {network: $n}) WHERE a.rankagg_rank <= 3 RETURN a.id, a.rankagg_rank AS r ORDER BY r"
+    )
     assert [(node, type(rank)) for node, rank in cypher(top, n=name)] == [
         (node, int) for node in expected.index[:3]
     ]

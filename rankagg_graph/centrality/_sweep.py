@@ -202,17 +202,20 @@ def _enter(node: int, own: int, down: Arcs, pairs: Pairs, scratch: Scratch, tota
     apart = lanes.maximum(distance, pairs.nearest)
     reciprocal = lanes.where(is_target, 1.0 / (apart * count), 0.0)  # One division serves for both.
     closeness, demand = reciprocal * count, reciprocal * apart * pairs.target_weight[node]
-    totals.distance_sum[node] += lanes.total(distance)
-    totals.harmonic[node] += lanes.total(closeness)
     totals.farthest[node] = max(totals.farthest[node], lanes.largest(distance))
     if pairs.unordered:
         lanes.store(live, own + DEMAND, demand)
+        totals.distance_sum[node] += lanes.total(distance)
+        totals.harmonic[node] += lanes.total(closeness)
         _add(block, DISTANCE_SUM, distance)
         _add(block, HARMONIC, closeness)
         lanes.store(block, FARTHEST, lanes.maximum(lanes.load(block, FARTHEST), distance))
     else:
-        lanes.store(live, own + DEMAND, demand * lanes.load(block, WEIGHT))
-        totals.reached_by[node] += lanes.total(lanes.where(is_target, lanes.load(block, WEIGHT), 0.0))
+        weight = lanes.where(is_target, lanes.load(block, WEIGHT), 0.0)
+        lanes.store(live, own + DEMAND, demand * weight)
+        totals.distance_sum[node] += lanes.total(distance * weight)
+        totals.harmonic[node] += lanes.total(closeness * weight)
+        totals.reached_by[node] += lanes.total(weight)
 
 
 @inline

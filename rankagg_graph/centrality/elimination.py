@@ -44,37 +44,46 @@ def eliminate(neighbours: sparse.csr_array, budget: float) -> Elimination | None
     return Elimination(Tree(*tree), number, _starts(low, size), low, head)
 
 
-def totals_by_elimination(plan: Elimination, routes: Routes, costs: Floats, pairs: Pairs) -> Totals:
-    """Totals with one flow for each route."""
-    size, directed, number, shortcuts = routes.size, routes.directed, plan.number, (plan.start, plan.head)
-    tail, head = number[routes.tail], number[routes.head]
-    keys = np.maximum(tail, head) * size + np.minimum(tail, head)
-    route = (np.where(tail < head, int(directed), 0), np.searchsorted(plan.low * size + plan.head, keys))
-    length = np.full((1 + directed, len(plan.head)), np.inf)
-    count = np.zeros_like(length)
-    length[route], count[route] = costs, 1
-    interruptible(lambda: _shortcuts.join(*shortcuts, length, count, pairs.slack))
-    distance = length.copy()
-    interruptible(lambda: _shortcuts.shorten(*shortcuts, distance))
-    kept = np.isfinite(length) & (length <= distance * pairs.slack)
+class Shortcuts:
+    """An elimination with lengths: ready for any number of sweeps under the same costs."""
 
-    up = _arcs(plan, kept[0], length[0], count[0], first_flow=0)
-    down = _arcs(plan, kept[1], length[1], count[1], first_flow=len(up.head)) if directed else up
-    node_of = np.argsort(number)
-    numbered = pairs._replace(
-        source_weight=pairs.source_weight[node_of], target_weight=pairs.target_weight[node_of]
-    )
-    work = partial(_sweep_from, plan.tree, up, down, numbered)
-    totals = sum_over_sources(work, np.sort(number[pairs.sources]), _SOURCES_AT_ONCE)
+    def __init__(self, plan: Elimination, routes: Routes, costs: Floats, slack: float) -> None:
+        size, directed, shape = routes.size, routes.directed, (plan.start, plan.head)
+        tail, head = plan.number[routes.tail], plan.number[routes.head]
+        keys = np.maximum(tail, head) * size + np.minimum(tail, head)
+        own = (np.where(tail < head, int(directed), 0), np.searchsorted(plan.low * size + plan.head, keys))
+        length = np.full((1 + directed, len(plan.head)), np.inf)
+        count = np.zeros_like(length)
+        length[own], count[own] = costs, 1
+        interruptible(lambda: _shortcuts.join(*shape, length, count, slack))
+        distance = length.copy()
+        interruptible(lambda: _shortcuts.shorten(*shape, distance))
+        kept = np.isfinite(length) & (length <= distance * slack)
 
-    flow = np.zeros_like(length)
-    if pairs.with_flows:
-        flow[kept] = totals.flow
-        interruptible(lambda: _shortcuts.unpack(*shortcuts, length, count, flow, pairs.slack))
-    route_flow = np.where(costs <= length[route] * pairs.slack, flow[route] / count[route], 0)
-    if not np.isfinite(count[kept]).all():
-        route_flow[:] = np.nan
-    return Totals(route_flow, *(values[number] for values in totals[1:]))
+        self._plan, self._own, self._length, self._count, self._kept = plan, own, length, count, kept
+        self._route_share = np.where(costs <= length[own] * slack, 1 / count[own], 0)
+        self._up = self._down = _arcs(plan, kept[0], length[0], count[0], first_flow=0)
+        if directed:
+            self._down = _arcs(plan, kept[1], length[1], count[1], first_flow=len(self._up.head))
+
+    def walk(self, pairs: Pairs) -> Totals | None:
+        """Totals with one flow for each route; None if a number of paths passed 1e308."""
+        plan, node_of = self._plan, np.argsort(self._plan.number)
+        numbered = pairs._replace(
+            source_weight=pairs.source_weight[node_of], target_weight=pairs.target_weight[node_of]
+        )
+        work = partial(_sweep_from, plan.tree, self._up, self._down, numbered)
+        totals = sum_over_sources(work, np.sort(plan.number[pairs.sources]), _SOURCES_AT_ONCE)
+
+        flow = np.zeros_like(self._length)
+        if pairs.with_flows:
+            flow[self._kept] = totals.flow
+            interruptible(
+                lambda: _shortcuts.unpack(plan.start, plan.head, self._length, self._count, flow, pairs.slack)
+            )
+            if not np.isfinite(flow).all():
+                return None
+        return Totals(flow[self._own] * self._route_share, *(values[plan.number] for values in totals[1:]))
 
 
 def _sweep_from(tree: Tree, up: Arcs, down: Arcs, pairs: Pairs, sources: Ints) -> Totals:

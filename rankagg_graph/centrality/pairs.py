@@ -32,7 +32,7 @@ class Pairs(NamedTuple):
 class Totals(NamedTuple):
     """The flow on each arc; then for each target, figures over the sources that reach it.
 
-    `reached_by` sums those sources' weights. It is not filled for unordered pairs.
+    The sums are weighted by source. `reached_by` sums the weights alone, and is not filled for unordered pairs.
     """
 
     flow: Floats
@@ -53,6 +53,10 @@ def sum_over_sources(work: Callable[[Ints], Totals], sources: Ints, most_at_once
     results = in_threads(work, parts, label="Shortest paths")
     totals = next(results)
     for result in results:
-        for name, total, part in zip(Totals._fields, totals, result, strict=True):
-            (np.maximum if name == "farthest" else np.add)(total, part, out=total)
+        totals = merged(totals, result)
     return totals
+
+
+def merged(one: Totals, other: Totals) -> Totals:
+    sums = Totals(*map(np.add, one, other))
+    return sums._replace(farthest=np.maximum(one.farthest, other.farthest))

@@ -1,20 +1,32 @@
 """Betweenness, closeness, harmonic centrality and eccentricity, from one pass over all pairs."""
 
-from dataclasses import dataclass
-from functools import cached_property
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 
 import numpy as np
-from scipy.sparse.csgraph import dijkstra
 
-from rankagg_graph.centrality.elimination import Elimination, eliminate, totals_by_elimination
-from rankagg_graph.centrality.pairs import Pairs, Totals
+from rankagg_graph.centrality.elimination import Elimination, Shortcuts, eliminate
+from rankagg_graph.centrality.metric import metric_of
+from rankagg_graph.centrality.pairs import Pairs, Totals, merged
 from rankagg_graph.centrality.routes import Routes, totals
+from rankagg_graph.centrality.sampling import sample_weights, standard_error
 from rankagg_graph.centrality.search import totals_by_search
-from rankagg_graph.model.arrays import TIE_TOLERANCE, Floats
+from rankagg_graph.model.arrays import TIE_TOLERANCE, Floats, Ints
 from rankagg_graph.model.scores import Estimate
+from rankagg_graph.runtime.parallel import worker_count
 
-_FINEST_TOLERANCE = 1e-14
-_STEP_MARGIN = 1e4
+log = logging.getLogger(__name__)
+
+# In seconds of one core of the benchmark machine. They are fixed, so that the choice between
+# exact work and a sample is the same on every machine.
+_LONGEST_EXACT = 300
+_SWEEP_STEP = 0.15e-9
+_SEARCH_STEP = 3e-9
+
+_USUAL_SAMPLE = 16_384
+_WORTH_A_NOTICE = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,92 +46,120 @@ class PathMeasures:
     estimate: Estimate | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class Metric:
-    """Route costs in a `unit` that keeps every distance under 1.
-
-    `stepped` gives each zero-cost link a length that is tiny, yet too long to pass for a tie.
-    """
-
-    unit: float
-    costs: Floats
-    stepped: Floats
-    slack: float
-    nearest: float
-
-
 class ShortestPaths:
     """Answers questions about one network's shortest paths, and keeps the elimination that they share."""
 
     def __init__(self, routes: Routes, costs: Floats | None) -> None:
         self.routes = routes
-        self.metric = _metric(routes, np.ones(len(routes.tail)) if costs is None else costs)
+        self.metric = metric_of(routes, np.ones(len(routes.tail)) if costs is None else costs)
 
     @cached_property
     def plan(self) -> Elimination | None:
-        routes = self.routes
-        work_of_searches = float(routes.component_size @ (np.diff(routes.neighbours.indptr) + 10.0))
-        return eliminate(routes.neighbours, budget=1e6 + work_of_searches / 16)
+        """None where eliminating would cost more than a small part of what the searches do."""
+        searches = min(self.routes.size, 4 * _USUAL_SAMPLE) / self.routes.size
+        return eliminate(self.routes.neighbours, budget=1e6 + searches * self._search_steps / 16)
 
     def measures(self, *, exact: bool = False, sample: int | None = None) -> PathMeasures:
         """Distances are outgoing. A node out of reach counts at the network's largest finite distance."""
-        routes, metric, others = self.routes, self.metric, self.routes.size - 1
-        everyone, ones = np.arange(routes.size), np.ones(routes.size)
-        pairs = Pairs(everyone, ones, ones, not routes.directed, True, metric.slack, metric.nearest)
-        # The kernels total by target, so walking every route backwards gives outgoing distances.
-        found = self._walk(routes.reversed(), metric.stepped, pairs)
-        flow = found.flow
-        if not np.array_equal(metric.stepped, metric.costs):
-            found = self._walk(routes.reversed(), metric.costs, pairs._replace(with_flows=False))
-
-        leaving, arriving = totals(routes.tail, flow, routes.size), totals(routes.head, flow, routes.size)
-        reaches = found.reached_by if routes.directed else (routes.component_size - 1).astype(np.float64)
-        through = leaving - reaches if routes.directed else (leaving + arriving - reaches) / 2
-        through[through < TIE_TOLERANCE * reaches] = 0  # What rounding leaves at a dead end.
-        distance_sum = (found.distance_sum + (others - reaches) * found.farthest.max()) * metric.unit
-        return PathMeasures(
-            betweenness=through,
-            betweenness_with_ends=(arriving if routes.directed else through) + reaches,
-            link_betweenness=flow,
-            closeness=np.divide(others, distance_sum, out=np.zeros(routes.size), where=distance_sum > 0),
-            harmonic=found.harmonic / metric.unit,
-            eccentricity=found.farthest * metric.unit,
-            reaches=reaches,
-        )
+        size, seconds = self.routes.size, self._seconds_for_all_sources
+        exact_seconds = seconds / (2 if self.plan and not self.routes.directed else 1)
+        if sample is None and not exact and exact_seconds > _LONGEST_EXACT:
+            sample = int(np.clip(size * _LONGEST_EXACT / seconds, _USUAL_SAMPLE / 8, _USUAL_SAMPLE))
+        if sample is None or 2 * sample > size:
+            _announce("Exact shortest paths", exact_seconds)
+            return self._from_sources([np.ones(size)])
+        _announce(f"Shortest paths from {sample:,} sampled sources", seconds * sample / size)
+        nearby_first = np.argsort(self.plan.number) if self.plan else np.arange(size)
+        return self._from_sources(sample_weights(self.routes.component, nearby_first, sample))
 
     def between(self, source_weight: Floats, target_weight: Floats) -> Totals:
         """Totals over ordered pairs, each weighted by the product of its ends' weights."""
-        metric, sources = self.metric, np.flatnonzero(source_weight)
-        pairs = Pairs(sources, source_weight, target_weight, False, True, metric.slack, metric.nearest)
-        return self._walk(self.routes, metric.stepped, pairs)
+        pairs = self._pairs(source_weight)._replace(target_weight=target_weight, unordered=False)
+        return self._walker(self.routes, self.metric.stepped)(pairs)
 
-    def _walk(self, routes: Routes, costs: Floats, pairs: Pairs) -> Totals:
-        if self.plan is not None:
-            with np.errstate(invalid="ignore"):
-                found = totals_by_elimination(self.plan, routes, costs, pairs)
-            # Over 1e308 shortest paths between two nodes: only the search can count that high.
-            if not pairs.with_flows or np.isfinite(found.flow).all():
-                return found
-        return totals_by_search(routes, costs, pairs)
+    def harmonic_sum(self, *, without: Ints | None = None, sources: Ints | None = None) -> float:
+        """The sum of 1 / distance over ordered pairs that start at `sources`, with some nodes failed."""
+        routes, everyone = self.routes, np.arange(self.routes.size)
+        failed = np.isin(everyone, [] if without is None else without)
+        costs = np.where(failed[routes.tail] | failed[routes.head], np.inf, self.metric.costs)
+        pairs = self._pairs(1.0 * np.isin(everyone, everyone if sources is None else sources))
+        found = self._walker(routes, costs)(pairs._replace(with_flows=False))
+        return float(found.harmonic.sum()) / self.metric.unit
+
+    def _from_sources(self, parts: list[Floats]) -> PathMeasures:
+        """Each part gives every node's weight as a source. Two parts are the halves of a sample."""
+        # The kernels total by target, so walking every route backwards gives outgoing distances.
+        backwards, metric = self.routes.reversed(), self.metric
+        pairs = [self._pairs(weights) for weights in parts]
+        found = list(map(self._walker(backwards, metric.stepped), pairs))
+        if not np.array_equal(metric.stepped, metric.costs):
+            walk = self._walker(backwards, metric.costs)
+            distances = [walk(part._replace(with_flows=False)) for part in pairs]
+            found = [true._replace(flow=stepped.flow) for true, stepped in zip(distances, found, strict=True)]
+
+        whole = self._pairs(np.sum(parts, axis=0))
+        measures = self._measures_of(reduce(merged, found), whole)
+        if len(parts) == 1:
+            return measures
+        error = standard_error(*(self._through(*half) for half in zip(found, pairs, strict=True)))
+        return replace(measures, estimate=Estimate(len(whole.sources), error))
+
+    def _measures_of(self, found: Totals, pairs: Pairs) -> PathMeasures:
+        routes, unit, others = self.routes, self.metric.unit, self.routes.size - 1
+        through, flow = self._through(found, pairs), found.flow
+        reaches = found.reached_by if routes.directed else (routes.component_size - 1).astype(np.float64)
+        if not routes.directed:
+            with_ends = through + reaches
+            flow = flow if pairs.unordered else flow / 2
+        elif len(pairs.sources) == routes.size:
+            with_ends = totals(routes.head, flow, routes.size) + reaches
+        else:  # A sample shows how many nodes one reaches, but not how many reach it.
+            with_ends = through + 2 * reaches
+        distance_sum = (found.distance_sum + np.maximum(others - reaches, 0) * found.farthest.max()) * unit
+        closeness = np.divide(others, distance_sum, out=np.zeros(routes.size), where=distance_sum > 0)
+        return PathMeasures(
+            through, with_ends, flow, closeness, found.harmonic / unit, found.farthest * unit, reaches
+        )
+
+    def _through(self, found: Totals, pairs: Pairs) -> Floats:
+        """Betweenness: the flow on a node's routes, less the flow that starts or ends there."""
+        routes, others = self.routes, self.routes.component_size - 1
+        crossing = totals(routes.tail, found.flow, routes.size)
+        if routes.directed:
+            through = crossing - found.reached_by
+        else:
+            crossing += totals(routes.head, found.flow, routes.size)
+            own = others if pairs.unordered else found.reached_by + pairs.source_weight * others
+            through = (crossing - own) / (2 if pairs.unordered else 4)
+        through[through < TIE_TOLERANCE * crossing] = 0  # What rounding leaves at a dead end.
+        return through
+
+    def _pairs(self, source_weight: Floats) -> Pairs:
+        unordered = not self.routes.directed and bool((source_weight == 1).all())
+        sources, ones = np.flatnonzero(source_weight), np.ones(self.routes.size)
+        return Pairs(sources, source_weight, ones, unordered, True, self.metric.slack, self.metric.nearest)
+
+    def _walker(self, routes: Routes, costs: Floats) -> Callable[[Pairs], Totals]:
+        """The search steps in where there is no elimination, or where path counts overflow."""
+        shortcuts = self.plan and Shortcuts(self.plan, routes, costs, self.metric.slack)
+        return lambda pairs: (shortcuts and shortcuts.walk(pairs)) or totals_by_search(routes, costs, pairs)
+
+    @property
+    def _search_steps(self) -> float:
+        return float(self.routes.component_size @ (np.diff(self.routes.neighbours.indptr) + 10.0))
+
+    @property
+    def _seconds_for_all_sources(self) -> float:
+        if self.plan is None:
+            return _SEARCH_STEP * self._search_steps
+        shortcuts = np.diff(self.plan.start)[self.plan.number]
+        return _SWEEP_STEP * float(self.routes.component_size @ (shortcuts + 3.0))
 
 
-def _metric(routes: Routes, costs: Floats) -> Metric:
-    positive = costs[costs > 0]
-    if not len(positive):
-        costs, positive = costs * 0, np.ones(1)
-    span = _longest_route_bound(routes, np.maximum(costs, positive.min()))
-    unit = float(2 ** np.ceil(np.log2(max(span, positive.min()))))
-    costs, shortest = costs / unit, float(positive.min()) / unit
-    # A link shorter than the tolerance would tie a detour over it with no detour at all.
-    margin = 1 if costs.all() else _STEP_MARGIN
-    tolerance = float(np.clip(shortest / (4 * margin), _FINEST_TOLERANCE, TIE_TOLERANCE))
-    return Metric(unit, costs, np.maximum(costs, 4 * tolerance), 1 + tolerance, shortest / 2)
-
-
-def _longest_route_bound(routes: Routes, costs: Floats) -> float:
-    """The sum of all costs will do, unless it dwarfs the shortest link."""
-    total = float(costs.sum())
-    if routes.directed or not total or costs.min() > 4 * TIE_TOLERANCE * _STEP_MARGIN * total:
-        return total
-    roots = np.unique(routes.component, return_index=True)[1]
-    return 2 * float(dijkstra(routes.matrix(costs), indices=roots, min_only=True).max())
+def _announce(job: str, core_seconds: float) -> None:
+    if (seconds := core_seconds / worker_count()) > _WORTH_A_NOTICE:
+        log.warning(
+            "%s: expect about %s.",
+            job,
+            f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:,.0f} minutes",
+        )

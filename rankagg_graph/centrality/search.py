@@ -57,8 +57,8 @@ def _search(start: Ints, head: Positions, cost: Floats, in_hops: bool, pairs: Pa
         for node in range(size):
             onward[node] = weight * pairs.target_weight[node]
             if distance[node] < np.inf and node != source:
-                totals.distance_sum[node] += distance[node]
-                totals.harmonic[node] += 1 / max(distance[node], pairs.nearest)
+                totals.distance_sum[node] += weight * distance[node]
+                totals.harmonic[node] += weight / max(distance[node], pairs.nearest)
                 totals.farthest[node] = max(totals.farthest[node], distance[node])
                 totals.reached_by[node] += weight
         if pairs.with_flows:

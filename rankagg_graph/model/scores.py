@@ -36,7 +36,7 @@ class RankSettings:
 class Estimate:
     """Shortest-path measures came from a sample of `sources`.
 
-    `error` is the median relative standard error of betweenness over the top 1% of nodes.
+    `error` is the relative standard error of betweenness, as a root mean square over the top 1% of nodes.
     """
 
     sources: int

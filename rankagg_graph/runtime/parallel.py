@@ -43,3 +43,7 @@ def interruptible(work: Callable[[], R]) -> R:
     """Run one long native call off the main thread, which stays free to take Ctrl-C."""
     with ThreadPool(1) as pool:
         return pool.apply(work)
+
+
+def worker_count() -> int:
+    return thread_count()

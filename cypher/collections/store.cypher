@@ -1,7 +1,7 @@
-// Parameters: collection, items, universe, absent, lists (maps of properties), names (all that stay).
-// Columns: none.
+// Parameters: collection, items, universe, absent, lists (maps of properties), names (all that stay),
+// source. Columns: none.
 MERGE (c:RankaggCollection {name: $collection})
-SET c.items = $items, c.universe = $universe, c.absent = $absent
+SET c.items = $items, c.universe = $universe, c.absent = $absent, c.source = $source
 WITH c
 CALL () {
   MATCH (r:Ranking)

@@ -8,13 +8,14 @@ import pandas as pd
 from rankagg_graph.errors import InputError
 from rankagg_graph.formats.lists import ListOptions, ListSource, read_lists
 from rankagg_graph.formats.networks import read_network
+from rankagg_graph.impact.changes import Changes
 from rankagg_graph.list_selection.grouping import Settings
 from rankagg_graph.list_selection.result import NetselResult
 from rankagg_graph.model.lists import RankedLists
 from rankagg_graph.store.database import Database
 from rankagg_graph.store.load import Loaded
 from rankagg_graph.store.query import run_query
-from rankagg_graph.workflows import collections
+from rankagg_graph.workflows import collections, history
 from rankagg_graph.workflows.catalogue import attach_network, attachment, drop, load_network
 from rankagg_graph.workflows.connecting import find_address, open_database
 from rankagg_graph.workflows.exporting import score_table
@@ -77,6 +78,30 @@ class Connection:
         self, network: str, count: int = 10, *, prefix: str | None = None, links: bool = False
     ) -> pd.DataFrame:
         return published_top(self._database, network, count, prefix=prefix, links=links)
+
+    def runs(self, network: str, *, prefix: str | None = None) -> pd.DataFrame:
+        """The kept runs, newest first."""
+        return history.run_table_of(self._database, network, prefix)
+
+    def rank_history(self, network: str, *, prefix: str | None = None) -> pd.DataFrame:
+        """Each node's rank in each kept run, oldest first."""
+        return history.rank_history(self._database, network, prefix)
+
+    def diff(
+        self,
+        network: str,
+        *,
+        before: str | None = None,
+        after: str | None = None,
+        top: int = 10,
+        prefix: str | None = None,
+    ) -> Changes | None:
+        """By default, the published run against the one that it replaced. None if no run came before."""
+        return history.changes(self._database, network, prefix=prefix, before=before, after=after, top=top)
+
+    def rollback(self, network: str, *, to: str | None = None, prefix: str | None = None) -> str:
+        """Publish an earlier run again, and return its id. The model stays as it is."""
+        return history.rollback(self._database, network, to=to, prefix=prefix).id
 
     def network(self, name: str) -> StoredSubject:
         """A stored network, for any function that takes a graph."""

@@ -27,6 +27,21 @@ class Collection:
     highest_label: int
 
 
+@dataclass(frozen=True)
+class CollectionState:
+    """The fingerprints of the file that a job stored last, and of what the published run analysed."""
+
+    published: str | None = None
+    source: str | None = None
+    analysed: str | None = None
+    analysed_lists: int = 0
+
+
+def collection_state(database: Database, name: str) -> CollectionState:
+    rows = database.read(statement("collections/state"), collection=name)
+    return CollectionState(**rows[0]) if rows else CollectionState()
+
+
 def collection_names(database: Database) -> list[str]:
     rows = database.read(statement("collections/find"), collection=None) if stored_format(database) else []
     return [row["name"] for row in rows]
@@ -61,7 +76,14 @@ def pull_collection(database: Database, name: str) -> Collection:
     return Collection(lists, dict(zip(row["names"], row["communities"], strict=True)), own["highest_label"])
 
 
-def store_lists(database: Database, name: str, lists: RankedLists, others: RankedLists | None) -> None:
+def store_lists(
+    database: Database,
+    name: str,
+    lists: RankedLists,
+    others: RankedLists | None,
+    *,
+    source: str | None = None,
+) -> None:
     """Write `lists` by name. Of those stored already, only `others` stay beside them."""
     require_unique(database, "Ranking", ("collection", "name"))
     parts = [lists] if others is None else [lists, others]
@@ -72,12 +94,15 @@ def store_lists(database: Database, name: str, lists: RankedLists, others: Ranke
         items=items,
         universe=max(len(items), *(int(part.universe) for part in parts)),
         absent=lists.absent,
+        source=source,
         lists=[_properties(lists, index) for index in range(len(lists))],
         names=[list_name for part in parts for list_name in part.names],
     )
 
 
-def publish_netsel(database: Database, name: str, result: NetselResult, run: str, highest_label: int) -> None:
+def publish_netsel(
+    database: Database, name: str, result: NetselResult, run: str, highest_label: int, analysed: str
+) -> None:
     """One transaction replaces the last run's links, labels, communities and consensus lists."""
     table, links, indicators = result.table, _nearest(result.links), result.indicators
     within = indicators[indicators["community"] == indicators["other"]].set_index("community")
@@ -89,6 +114,7 @@ def publish_netsel(database: Database, name: str, result: NetselResult, run: str
             statement("collections/publish"),
             collection=name,
             run=run,
+            analysed=analysed,
             settings=json.dumps(asdict(result.settings)),
             highest_label=max(highest_label, int(table["community"].max())),
             communities=[_community(name, found, within) for found in result.communities.values()],

@@ -24,11 +24,19 @@ from rankagg_graph.workflows.connecting import check_name, check_prefix, lock_na
 
 def load_network(database: Database, name: str, network: Network) -> Loaded:
     network.check()
-    location = _location(network)
-    with _defining(database, name) as earlier:
-        if earlier and earlier.attached:
-            raise InputError(f"{name!r} is an attached graph. Load under another name, or drop it first.")
-        return store_network(database, name, network, location, earlier)
+    with defining(database, name) as earlier:
+        return replace_network(database, name, network, earlier)
+
+
+def replace_network(database: Database, name: str, network: Network, earlier: StoredNetwork | None) -> Loaded:
+    """For a caller inside `defining`."""
+    refuse_attached(earlier)
+    return store_network(database, name, network, _location(network), earlier)
+
+
+def refuse_attached(stored: StoredNetwork | None) -> None:
+    if stored and stored.attached:
+        raise InputError(f"{stored.name!r} is an attached graph. Load under another name, or drop it first.")
 
 
 def attachment(
@@ -57,7 +65,7 @@ def attachment(
 def attach_network(database: Database, stored: StoredNetwork) -> Network:
     """Check the mapping against the graph, and remember it. Returns the network that it gives."""
     check_prefix(stored.prefix)
-    with _defining(database, stored.name) as earlier:
+    with defining(database, stored.name) as earlier:
         if earlier and not earlier.attached:
             raise InputError(
                 f"{stored.name!r} is a loaded network. Attach under another name, or drop it first."
@@ -77,14 +85,14 @@ def attach_network(database: Database, stored: StoredNetwork) -> Network:
 
 def drop(database: Database, name: str) -> None:
     if stored_networks(database, name, half_dropped=True):
-        with _defining(database, name):
+        with defining(database, name):
             return
     with turn_on(database, name) as stored:
         drop_network(database, stored)
 
 
 @contextmanager
-def _defining(database: Database, name: str) -> Iterator[StoredNetwork | None]:
+def defining(database: Database, name: str) -> Iterator[StoredNetwork | None]:
     """Sole use of a name. Yields the network that has it now, if any."""
     check_name(name, "--network")
     prepare_for_writing(database)

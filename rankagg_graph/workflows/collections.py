@@ -1,7 +1,8 @@
 """Loading ranked lists, and NetSel over stored lists or over a network's stored rankings."""
 
+import hashlib
 from contextlib import AbstractContextManager
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 
@@ -26,7 +27,7 @@ def load_lists(database: Database, name: str, lists: RankedLists, *, replace_all
     """Add lists to a collection, and update those that it has by name. `replace_all` removes the rest."""
     check_name(name, "--collection")
     prepare_for_writing(database)
-    with _turn_on(database, name):
+    with turn_on_collection(database, name):
         others = None
         if not replace_all and name in collections.collection_names(database):
             stored = collections.pull_collection(database, name).lists
@@ -37,16 +38,31 @@ def load_lists(database: Database, name: str, lists: RankedLists, *, replace_all
 
 
 def pull_lists(database: Database, name: str) -> RankedLists:
-    with _turn_on(database, name):
+    with turn_on_collection(database, name):
         return collections.pull_collection(database, name).lists
 
 
 def netsel_collection(database: Database, name: str, settings: Settings) -> NetselResult:
-    with _turn_on(database, name):
-        stored = collections.pull_collection(database, name)
-        result = analyse(stored.lists, settings, stored.communities, stored.highest_label + 1)
-        collections.publish_netsel(database, name, result, new_run_id(), stored.highest_label)
-    return result
+    with turn_on_collection(database, name):
+        return publish_communities(database, name, collections.pull_collection(database, name), settings)[0]
+
+
+def publish_communities(
+    database: Database, name: str, stored: collections.Collection, settings: Settings
+) -> tuple[NetselResult, str]:
+    """Run NetSel and publish it, in the collection's turn. Returns the run's id too."""
+    result = analyse(stored.lists, settings, stored.communities, stored.highest_label + 1)
+    run, analysed = new_run_id(), lists_fingerprint(stored.lists, settings)
+    collections.publish_netsel(database, name, result, run, stored.highest_label, analysed)
+    return result, run
+
+
+def lists_fingerprint(lists: RankedLists, settings: Settings | None = None) -> str:
+    digest = hashlib.sha256(repr(settings).encode())
+    for field in fields(lists):
+        values = np.asarray(getattr(lists, field.name))
+        digest.update(repr(values.tolist()).encode() if values.dtype == object else values.tobytes())
+    return digest.hexdigest()
 
 
 def netsel_network(
@@ -63,11 +79,11 @@ def netsel_network(
 
 def drop_collection(database: Database, name: str) -> None:
     collections.require_collection(database, name)
-    with _turn_on(database, name):
+    with turn_on_collection(database, name):
         collections.drop_collection(database, name)
 
 
-def _turn_on(database: Database, name: str) -> AbstractContextManager[None]:
+def turn_on_collection(database: Database, name: str) -> AbstractContextManager[None]:
     return database.lock(f"collection {name}")
 
 

@@ -11,6 +11,7 @@ from rankagg_graph.model.network import Network
 from rankagg_graph.model.stored import Ranked, Run, StoredNetwork, Subgraph, new_run_id
 from rankagg_graph.scoring import properties_among, score_network
 from rankagg_graph.store.database import Database
+from rankagg_graph.store.history import publication, record_replacing, record_retention
 from rankagg_graph.store.networks import require_network
 from rankagg_graph.store.publish import publish, published_run
 from rankagg_graph.store.pull import pull
@@ -25,7 +26,7 @@ KEPT_RUNS = 30
 _FILE_OPTIONS = ("nodes", "source", "target", "layer", "tolerance", "tanks_supply")
 
 
-def rank_stored(database: Database, name: str, request: Request, *, keep: int = KEPT_RUNS) -> Ranked:
+def rank_stored(database: Database, name: str, request: Request, *, keep: int | None = None) -> Ranked:
     """Pull, compute and publish. A subgraph is published only if it has a prefix of its own."""
     if request.subgraph and not request.prefix:
         analysis = pull_analysis(database, require_network(database, name), request)
@@ -65,9 +66,7 @@ def pull_analysis(database: Database, stored: StoredNetwork, request: Request) -
 
 
 def pull_requested(database: Database, stored: StoredNetwork, request: Request) -> Network:
-    for name in _FILE_OPTIONS:
-        if getattr(request.reading, name) is not getattr(ReadOptions, name):
-            raise InputError(f"--{name.replace('_', '-')} is about a file. Give it to rankagg load.")
+    refuse_file_options(request.reading, "Give it to rankagg load.")
     return pull(
         database,
         replace(
@@ -78,16 +77,38 @@ def pull_requested(database: Database, stored: StoredNetwork, request: Request) 
     )
 
 
+def refuse_file_options(reading: ReadOptions, remedy: str) -> None:
+    for name in _FILE_OPTIONS:
+        if getattr(reading, name) is not getattr(ReadOptions, name):
+            raise InputError(f"--{name.replace('_', '-')} is about a file. {remedy}")
+
+
 def score_stored(database: Database, analysis: Analysis, request: Request, previous: Run | None) -> Ranked:
     communities = run_table(database, previous, "nodes")["community"] if previous else None
     return Ranked(analysis.network, score_network(analysis, request.settings, communities))
 
 
 def publish_ranking(
-    database: Database, stored: StoredNetwork, ranked: Ranked, request: Request, *, keep: int = KEPT_RUNS
+    database: Database, stored: StoredNetwork, ranked: Ranked, request: Request, *, keep: int | None = None
 ) -> Ranked:
+    """`keep` is how many runs stay from now on. None leaves that as it was."""
+    model_changed = _has_changed(database, stored, request, ranked.network)
+    run = new_run(stored, ranked, request, model_changed=model_changed)
+    record_replacing(database, stored.name, run.prefix)
+    publish(database, stored, ranked, run)
+    if run.model_changed:
+        log.warning(
+            "The model changed during the run: the scores are of the model as it was pulled. Rank again."
+        )
+    if keep is not None:
+        record_retention(database, stored.name, run.prefix, keep)
+    _delete_old_runs(database, stored.name, run.prefix)
+    return replace(ranked, run=run)
+
+
+def new_run(stored: StoredNetwork, ranked: Ranked, request: Request, *, model_changed: bool = False) -> Run:
     network, scores = ranked.network, ranked.scores
-    run = Run(
+    return Run(
         id=new_run_id(),
         network=stored.name,
         prefix=request.prefix or stored.prefix,
@@ -99,19 +120,20 @@ def publish_ranking(
         families=scores.families,
         estimate=scores.estimate,
         fingerprint=network.fingerprint,
-        model_changed=_has_changed(database, stored, request, network),
+        model_changed=model_changed,
         nodes=network.size,
         links=len(network.links),
         node_columns=tuple(scores.nodes.columns),
         link_columns=tuple(scores.links.columns),
     )
-    publish(database, stored, ranked, run)
-    if run.model_changed:
-        log.warning(
-            "The model changed during the run: the scores are of the model as it was pulled. Rank again."
-        )
-    delete_runs(database, list_runs(database, stored.name, run.prefix)[keep:])
-    return replace(ranked, run=run)
+
+
+def _delete_old_runs(database: Database, name: str, prefix: str) -> None:
+    """However old, a run stays while it is published, or while a rollback or a report would start from it."""
+    state = publication(database, name, prefix)
+    needed = {state.published, state.reported, *state.earlier[-1:]}
+    old = list_runs(database, name, prefix)[state.keep or KEPT_RUNS :]
+    delete_runs(database, [run for run in old if run.id not in needed])
 
 
 def _has_changed(database: Database, stored: StoredNetwork, request: Request, pulled: Network) -> bool:

@@ -1,0 +1,1 @@
+"""Unattended ranking: a TOML file of jobs, run once or on their schedules."""

@@ -1,0 +1,67 @@
+"""A collection's job: store the file's lists if they changed, and run NetSel if lists or settings did."""
+
+from contextlib import nullcontext
+from dataclasses import replace
+
+from rankagg_graph.formats.lists import read_lists
+from rankagg_graph.jobs.config import CollectionJob
+from rankagg_graph.jobs.guard import refuse_great_loss
+from rankagg_graph.jobs.results import Flags, JobResult
+from rankagg_graph.jobs.webhook import WebhookError
+from rankagg_graph.model.lists import RankedLists
+from rankagg_graph.store import collections
+from rankagg_graph.store.collections import CollectionState
+from rankagg_graph.store.database import Database
+from rankagg_graph.store.schema import prepare_for_writing
+from rankagg_graph.workflows.collections import lists_fingerprint, publish_communities, turn_on_collection
+
+
+def run_collection_job(database: Database, job: CollectionJob, flags: Flags) -> JobResult:
+    if not job.file:
+        collections.require_collection(database, job.name)
+    if not flags.dry_run:
+        prepare_for_writing(database)
+    with nullcontext() if flags.dry_run else turn_on_collection(database, job.name):
+        state = collections.collection_state(database, job.name)
+        if lists := _changed_file(database, state, job, flags):
+            if flags.dry_run:
+                message = f"Would store {len(lists):,} lists, and publish if that changes them."
+                return JobResult(job.name, "would publish", run=state.published, message=message)
+            collections.store_lists(database, job.name, lists, None, source=lists_fingerprint(lists))
+
+        stored = collections.pull_collection(database, job.name)
+        if not flags.force and state.analysed == lists_fingerprint(stored.lists, job.settings):
+            message = "The lists and the settings are unchanged."
+            return JobResult(job.name, "skipped", run=state.published, message=message)
+        if not flags.allow_shrink:
+            refuse_great_loss(job, repr(job.name), "lists", had=state.analysed_lists, kept=len(stored.lists))
+        if flags.dry_run:
+            return JobResult(job.name, "would publish", run=state.published, message="Would run NetSel.")
+        found, run = publish_communities(database, job.name, stored, job.settings)
+
+    summary = f"{len(found.communities)} communities and {len(found.outliers)} outliers"
+    result = JobResult(job.name, "published", run=run, message=f"Published run {run}: {summary}.")
+    labels = dict(zip(found.table["list"], found.table["community"], strict=True))
+    if job.webhook and state.published and labels != stored.communities:
+        try:
+            job.webhook.post(f"{job.name} has changed: {summary}.", event="changed", job=job.name, run=run)
+        except WebhookError as error:
+            return replace(
+                result, outcome="failed", message=f"{result.message} {error}", exit_code=error.exit_code
+            )
+    return result
+
+
+def _changed_file(
+    database: Database, state: CollectionState, job: CollectionJob, flags: Flags
+) -> RankedLists | None:
+    if not job.file:
+        return None
+    lists = read_lists(job.file, job.reading)
+    if not flags.force and state.source == lists_fingerprint(lists):
+        return None
+    if not flags.allow_shrink and job.name in collections.collection_names(database):
+        names = collections.pull_collection(database, job.name).lists.names
+        kept = len({*names} & {*lists.names})
+        refuse_great_loss(job, job.file.name, "lists", had=len(names), kept=kept)
+    return lists

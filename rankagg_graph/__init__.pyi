@@ -23,3 +23,4 @@ from .errors import InputError as InputError
 from .errors import RankaggError as RankaggError
 from .formats.lists import ListOptions as ListOptions
 from .formats.lists import read_lists as read_lists
+from .runtime.cluster import on_cluster as on_cluster

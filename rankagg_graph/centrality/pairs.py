@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rankagg_graph.model.arrays import Floats, Ints
-from rankagg_graph.runtime.parallel import in_threads
+from rankagg_graph.runtime.cluster import spread
 
 _BLOCK = 64
 _PARTS = 24
@@ -32,7 +32,7 @@ class Pairs(NamedTuple):
 class Totals(NamedTuple):
     """The flow on each arc; then for each target, figures over the sources that reach it.
 
-    The sums are weighted by source. `reached_by` sums the weights alone, and is not filled for unordered pairs.
+    The sums are weighted by source. `reached_by` sums the weights, unless pairs are unordered.
     """
 
     flow: Floats
@@ -50,7 +50,7 @@ def sum_over_sources(work: Callable[[Ints], Totals], sources: Ints, most_at_once
     """Run `work` on slices of `sources` in parallel. The sum does not depend on who did the work."""
     step = min(most_at_once, _BLOCK * (1 + len(sources) // (_BLOCK * _PARTS)))
     parts = [sources[first : first + step] for first in range(0, max(len(sources), 1), step)]
-    results = in_threads(work, parts, label="Shortest paths")
+    results = spread(work, parts, label="Shortest paths")
     totals = next(results)
     for result in results:
         totals = merged(totals, result)

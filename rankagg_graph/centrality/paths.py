@@ -15,7 +15,7 @@ from rankagg_graph.centrality.sampling import sample_weights, standard_error
 from rankagg_graph.centrality.search import totals_by_search
 from rankagg_graph.model.arrays import TIE_TOLERANCE, Floats, Ints
 from rankagg_graph.model.scores import Estimate
-from rankagg_graph.runtime.parallel import worker_count
+from rankagg_graph.runtime.cluster import worker_count
 
 log = logging.getLogger(__name__)
 

@@ -38,6 +38,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--penalty", type=float, help="for a pair that just one list ties (default 0.5)")
     parser.add_argument("--alpha", type=float, help="the level of the edge test (default 0.05)")
     parser.add_argument("--seed", type=int)
+    shared.add_scheduler(parser)
     shared.add_output(parser, "each list's community: .csv .tsv .json .parquet .xlsx; or the page: .html")
     parser.add_argument("--pictures", type=Path, metavar="FOLDER", help="write the three pictures there")
     parser.add_argument("--picture-format", default="png", choices=("png", "svg", "pdf"))

@@ -207,6 +207,8 @@ def _show_ranking(ranked: "Ranked", names: "pd.DataFrame", options: Namespace) -
     from rankagg_graph.model.scores import with_names
     from rankagg_graph.workflows.exporting import score_table
 
+    if ranked.scores.estimate:
+        log.warning("%s", ranked.scores.estimate.describe())
     table = score_table(ranked, links=options.show_links)
     if not (options.show_links or options.json):
         table = with_names(table, names)

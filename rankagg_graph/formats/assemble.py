@@ -13,7 +13,7 @@ from rankagg_graph.formats.draft import Draft, ReadOptions
 from rankagg_graph.formats.edge_table import read_node_table, with_headers
 from rankagg_graph.formats.table import Table, plain_name
 from rankagg_graph.model.findings import Finding
-from rankagg_graph.model.network import WGS84, Meaning, Network, link_ids
+from rankagg_graph.model.network import WGS84, Meaning, Network, link_ids, sorted_by_id
 
 COST_NAMES = ("length", "distance", "cost", "time", "weight")
 _UNITS = "m|km|ft|mi|meters|metres|feet|miles|s|sec|seconds|min|minutes|h|hours|ms"
@@ -33,12 +33,13 @@ def assemble(draft: Draft, options: ReadOptions) -> Network:
         tables.append(read_node_table(options.nodes))
     tables = [_with_standard_node_headers(_without_reserved_headers(table), options) for table in tables]
     listed, findings = _listed_nodes(tables, links), list(draft.findings)
-    ids = listed.index.union(pd.Index(pd.unique(links[["source", "target"]].to_numpy(object).ravel())))
+    named = np.concatenate([listed.index.to_numpy(object), *links[["source", "target"]].to_numpy(object).T])
+    ids = pd.Index(pd.unique(named), dtype=object, name="id")
     if not len(ids):
         raise InputError(f"{draft.links.origin} holds no links. Check that it is the right file.")
     if tables:
-        findings += [Finding("not in the node table", node) for node in ids.difference(listed.index)]
-    nodes = listed.reindex(pd.Index(ids.sort_values(), dtype=object, name="id"))
+        findings += [Finding("not in the node table", node) for node in sorted(ids[len(listed) :])]
+    nodes = sorted_by_id(listed.reindex(ids))
 
     supply, demand = (_node_column(tables, options, role) for role in ("supply", "demand"))
     meaning = replace(meaning, supply=supply, demand=demand)
@@ -87,7 +88,7 @@ def _links(table: Table, meaning: Meaning) -> tuple[pd.DataFrame, "pd.Series[int
         links["id"] = _unique(table, table.text("id"), "link")
     ids = link_ids(links, directed=meaning.directed)
     rows = pd.Series(links.index, ids)
-    return links.drop(columns="id", errors="ignore").set_axis(ids).sort_index(), rows
+    return sorted_by_id(links.drop(columns="id", errors="ignore").set_axis(ids)), rows
 
 
 def _with_standard_node_headers(table: Table, options: ReadOptions) -> Table:

@@ -28,8 +28,8 @@ def draft_of_object(graph: object, options: ReadOptions) -> Draft:
 
 def own_labels(graph: Any) -> list[Any] | None:
     """The nodes as the object itself calls them, in its order; None for a file."""
-    if isinstance(graph, sparse.sparray | sparse.spmatrix):
-        return list(range(np.shape(graph)[0]))
+    if sparse.issparse(graph):
+        return list(range(sparse.coo_array(graph).shape[0]))
     if _is_graph_of("networkx", graph):
         return list(graph)
     if _is_graph_of("igraph", graph):

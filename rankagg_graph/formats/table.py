@@ -64,7 +64,8 @@ class Table:
         if not self.typed:
             return cells
         if pd.api.types.infer_dtype(cells) in ("string", "integer"):
-            return cells.astype(str).where(cells.notna(), "").astype(object)
+            codes, values = pd.factorize(cells)  # An empty cell's code is -1.
+            return pd.Series(np.array([*map(str, values.tolist()), ""], object)[codes], cells.index, object)
         return cells.astype(object).map(cell_text).where(cells.notna(), "")
 
     def numbers(self, column: str) -> Floats:

@@ -5,10 +5,11 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import islice, product
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from rankagg_graph.errors import InputError
@@ -19,19 +20,10 @@ from rankagg_graph.runtime.extras import needs_extra
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 _SEPARATORS = "\t;,|"
 _SAMPLE_ROWS = 100
-_END = "end"
-_LONGEST_CELL = 2**26  # A line's WKT can be far longer than the csv module's default.
+_SAMPLE_CHARACTERS = 2**21
+_DECIMAL_COMMA = re.compile(r"[+-]?(0,\d+|\d+,(\d{1,2}|\d{4,})) *")
 
 HeaderTest = Callable[[list[str]], bool]
-
-
-@dataclass(frozen=True)
-class Grid:
-    """A file's rows of trimmed text cells, by row number. Empty rows and trailing empty cells are gone."""
-
-    rows: dict[int, list[str]]
-    origin: str
-    decimal: str = "."
 
 
 def read_table(path: Path, *, is_header: HeaderTest | None = None, sheet: str | None = None) -> Table:
@@ -41,7 +33,8 @@ def read_table(path: Path, *, is_header: HeaderTest | None = None, sheet: str | 
             return frame_table(pd.read_parquet(path), str(path))
         except (OSError, ValueError) as error:
             raise InputError(f"{path} cannot be read as Parquet: {error}") from error
-    return table_under_header(read_grid(path, sheet=sheet), is_header=is_header)
+    grid = _read_sheet(path, sheet) if path.suffix.lower() in SPREADSHEETS else _read_delimited(path)
+    return _under_header(grid, is_header)
 
 
 def frame_table(frame: pd.DataFrame, origin: str) -> Table:
@@ -51,32 +44,34 @@ def frame_table(frame: pd.DataFrame, origin: str) -> Table:
     return Table(frame.set_axis(pd.RangeIndex(1, len(frame) + 1)), origin)
 
 
-def read_grid(path: Path, *, sheet: str | None = None) -> Grid:
-    grid = _read_sheet(path, sheet) if path.suffix.lower() in SPREADSHEETS else _read_delimited(path)
-    if not grid.rows:
-        raise InputError(f"{path} is empty. Check that it is the right file.")
-    return grid
-
-
-def table_under_header(grid: Grid, *, is_header: HeaderTest | None = None) -> Table:
+def _under_header(grid: Table, is_header: HeaderTest | None) -> Table:
     """Without a recognised header, it is the first row that is about as wide as most rows."""
-    sample = dict(islice(grid.rows.items(), _SAMPLE_ROWS))
+    cells = np.frompyfunc(str.strip, 1, 1)(grid.cells.to_numpy(object))
+    filled = cells.astype(bool)
+    used = np.flatnonzero(filled.any(axis=1))
+    if not len(used):
+        raise InputError(f"{grid.origin} is empty. Check that it is the right file.")
+    sample = {row: cells[row, : np.flatnonzero(filled[row])[-1] + 1].tolist() for row in used[:_SAMPLE_ROWS]}
     usual = Counter(map(len, sample.values())).most_common(1)[0][0]
-    candidates = [number for number, row in sample.items() if is_header and is_header(row)]
-    candidates += [number for number, row in sample.items() if len(row) >= min(usual, max(2, usual // 2 + 1))]
-    header = grid.rows[candidates[0]]
+    candidates = [row for row, texts in sample.items() if is_header and is_header(texts)]
+    candidates += [row for row, texts in sample.items() if len(texts) >= min(usual, max(2, usual // 2 + 1))]
+    header, body = sample[candidates[0]], used[used > candidates[0]]
+
     # Joined exports repeat their header.
-    body = {number: row for number, row in grid.rows.items() if number > candidates[0] and row != header}
-    for number, row in body.items():
-        if len(row) > len(header):
-            raise InputError(
-                f"{grid.origin}, row {number}: {len(row)} cells under {len(header)} headers. "
-                "Name every column, and quote a cell that holds the separator."
-            )
-    padded = [row + [""] * (len(header) - len(row)) for row in body.values()]
-    cells = pd.DataFrame(padded, list(body), _unique_names(header, grid.origin), dtype=object)
-    unused = [name for name, given in zip(cells, header, strict=True) if not given and not any(cells[name])]
-    return Table(cells.drop(columns=unused), grid.origin, grid.decimal, typed=False)
+    suspects = body[cells[body, len(header) - 1] == header[-1]]
+    body = np.setdiff1d(
+        body, suspects[(cells[suspects] == cells[candidates[0]]).all(axis=1)], assume_unique=True
+    )
+    for row in body[filled[body, len(header) :].any(axis=1)]:
+        raise grid.fault(row + 1, _too_wide(np.flatnonzero(filled[row])[-1] + 1, len(header)))
+    kept = [column for column, name in enumerate(header) if name or filled[body, column].any()]
+    names = np.array(_unique_names(header, grid.origin), object)[kept]
+    return replace(grid, cells=pd.DataFrame(cells[np.ix_(body, kept)], body + 1, names, dtype=object))
+
+
+def _too_wide(cells: object, headers: object) -> str:
+    remedy = "Name every column, and quote a cell that holds the separator."
+    return f"{cells} cells under {headers} headers. {remedy}"
 
 
 def _unique_names(header: list[str], origin: str) -> list[str]:
@@ -87,7 +82,7 @@ def _unique_names(header: list[str], origin: str) -> list[str]:
     return names
 
 
-def _read_sheet(path: Path, sheet: str | None) -> Grid:
+def _read_sheet(path: Path, sheet: str | None) -> Table:
     with needs_extra("excel", f"Reading {path}"):
         from python_calamine import CalamineError, CalamineWorkbook
     try:
@@ -104,41 +99,55 @@ def _read_sheet(path: Path, sheet: str | None) -> Grid:
             rows = next(filter(None, sheets), [])
     except (OSError, CalamineError) as error:
         raise InputError(f"{path} cannot be read as a spreadsheet: {error}") from error
-    trimmed = (_trimmed([cell_text(cell) for cell in row]) for row in rows)
-    return Grid({number: row for number, row in enumerate(trimmed, 1) if row}, str(path))
-
-
-def _read_delimited(path: Path) -> Grid:
-    text = read_text(path)
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    sample = text[:65536]
-    quotes = '"' if re.search(f'(^|[{_SEPARATORS}])"', sample, re.MULTILINE) else "\"'"
-    separator, quote = max(product(_SEPARATORS, quotes), key=lambda dialect: _fit(sample, *dialect))
-    # An open quote swallows the rest of the file, and this last line with it.
-    lines = io.StringIO(f"{text}\n{_END}", newline="")
-    reader = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
-    rows = {number: row for number, row in enumerate(map(_trimmed, reader), 1) if row}
-    number, last_row = rows.popitem()
-    if last_row != [_END]:
-        raise InputError(f"{path}, row {number}: a quote opens and never closes. Close or remove it.")
-    has_decimal_commas = separator != "," and any(
-        re.fullmatch(r"[+-]?(0,\d+|\d+,(\d{1,2}|\d{4,}))", cell)
-        for row in islice(rows.values(), _SAMPLE_ROWS)
-        for cell in row
+    return Table(
+        pd.DataFrame([list(map(cell_text, row)) for row in rows], dtype=object), str(path), typed=False
     )
-    return Grid(rows, str(path), "," if has_decimal_commas else ".")
 
 
-def _fit(sample: str, separator: str, quote: str) -> tuple[int, int]:
-    """How many rows this dialect splits into the same number of cells, then whether it is the usual quote."""
-    reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, quotechar=quote)
-    widths = Counter(len(row) for row in islice(reader, _SAMPLE_ROWS) if len(row) > 1)
-    # Each split row counts too, so that ragged rows still show their separator.
-    return max(widths.values(), default=0) + widths.total(), quote == '"'
+def _read_delimited(path: Path) -> Table:
+    text = read_text(path)
+    csv.field_size_limit(max(csv.field_size_limit(), _SAMPLE_CHARACTERS))  # A line's WKT can be long.
+    sample = "".join(islice(io.StringIO(text[:_SAMPLE_CHARACTERS], newline=""), _SAMPLE_ROWS))
+    quotes = '"' if re.search(f'(^|[{_SEPARATORS}])"', sample, re.MULTILINE) else "\"'"
+    splits = {dialect: _split(sample, *dialect) for dialect in product(_SEPARATORS, quotes)}
+    separator, quote = max(splits, key=lambda dialect: _evenness(splits[dialect]))
+    rows = splits[separator, quote]
+    width = max([1, *map(len, rows)])
+    try:
+        cells = pd.read_csv(
+            io.BytesIO(text.encode()),
+            sep=separator,
+            quotechar=quote,
+            names=range(width),
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+    except pd.errors.ParserError as error:
+        raise _parser_fault(path, str(error), width) from error
+    has_decimal_commas = separator != "," and any(
+        _DECIMAL_COMMA.fullmatch(cell) for row in rows for cell in row
+    )
+    return Table(cells, str(path), "," if has_decimal_commas else ".", typed=False)
 
 
-def _trimmed(cells: list[str]) -> list[str]:
-    row = list(map(str.strip, cells))
-    while row and not row[-1]:
-        row.pop()
-    return row
+def _split(sample: str, separator: str, quote: str) -> list[list[str]]:
+    lines = io.StringIO(sample, newline="")
+    return list(csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True))
+
+
+def _evenness(rows: list[list[str]]) -> int:
+    """How many rows have the usual number of cells. Each split row counts too, for ragged tables."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(widths.values(), default=0) + widths.total()
+
+
+def _parser_fault(path: Path, reason: str, width: int) -> InputError:
+    if found := re.search(r"line (\d+), saw (\d+)", reason):
+        return InputError(f"{path}, row {found[1]}: {_too_wide(found[2], width)}")
+    if found := re.search(r"inside string starting at row (\d+)", reason):
+        return InputError(
+            f"{path}, row {int(found[1]) + 1}: a quote opens and never closes. Close or remove it."
+        )
+    return InputError(f"{path} cannot be read as a table: {reason}")

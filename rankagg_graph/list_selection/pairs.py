@@ -9,6 +9,7 @@ from rankagg_graph.list_selection import _bits, _inversions
 from rankagg_graph.list_selection._vectors import TILE, WORDS
 from rankagg_graph.model.arrays import Floats, Ints
 from rankagg_graph.model.lists import RankedLists, require_memory
+from rankagg_graph.runtime.cluster import spread_into
 from rankagg_graph.runtime.parallel import in_threads
 
 _LONGEST_PACKED = 2500  # Bits grow with the square of the length; beyond this, walking the lists wins.
@@ -68,7 +69,12 @@ def for_each_block(lists: RankedLists, use: Callable[[slice, slice, PairCounts],
         for stop in [min(row + height, len(lists))]
         for column in range(0, stop, width)
     ]
-    list(in_threads(lambda block: use(block[0], block[1], count(*block)), blocks, label="Comparing lists"))
+    spread_into(
+        lambda block, counts: use(*block, counts),
+        lambda block: count(*block),
+        blocks,
+        label="Comparing lists",
+    )
 
 
 def untied_pairs(lists: RankedLists) -> Ints:

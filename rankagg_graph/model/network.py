@@ -6,6 +6,8 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from rankagg_graph.errors import InputError, examples
 from rankagg_graph.model.arrays import Flags, Floats, Ints
@@ -171,6 +173,11 @@ class Network:
             raise InputError(
                 f"{self.origin}{where}: link {link['source']}-{link['target']} {fault}{others}. {remedy}"
             )
+
+
+def sorted_by_id(table: pd.DataFrame) -> pd.DataFrame:
+    """Arrow sorts text in the same order as Python, several times faster."""
+    return table.take(pc.sort_indices(pa.array(table.index.to_numpy(object), pa.large_string())).to_numpy())
 
 
 def link_ids(links: pd.DataFrame, *, directed: bool) -> "pd.Index[str]":

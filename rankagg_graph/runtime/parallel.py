@@ -35,15 +35,15 @@ def in_threads(
         return
     # This pool's threads are daemons: Ctrl-C does not wait for a kernel to return.
     with ThreadPool(min(threads or thread_count(), len(tasks))) as pool:
-        results = pool.imap(work, tasks)
-        yield from tqdm(results, label, total=len(tasks), delay=1, leave=False, disable=None, unit="part")
+        yield from with_progress(pool.imap(work, tasks), label, len(tasks))
+
+
+def with_progress(results: Iterator[R], label: str, count: int) -> Iterator[R]:
+    """A bar appears on a terminal once the work has taken a second."""
+    yield from tqdm(results, label, total=count, delay=1, leave=False, disable=None, unit="part")
 
 
 def interruptible(work: Callable[[], R]) -> R:
     """Run one long native call off the main thread, which stays free to take Ctrl-C."""
     with ThreadPool(1) as pool:
         return pool.apply(work)
-
-
-def worker_count() -> int:
-    return thread_count()

@@ -2,7 +2,8 @@
 
 from rankagg_graph.model.stored import StoredNetwork
 from rankagg_graph.store.database import Database
-from rankagg_graph.store.publish import BATCH, erase
+from rankagg_graph.store.publish import erase
+from rankagg_graph.store.sizes import BATCH
 from rankagg_graph.store.statements import statement
 
 

@@ -24,6 +24,10 @@ def as_list(column: "pd.Series[Any] | pd.Index[Any]") -> list[Any]:
     return [value if value is None or isinstance(value, _STORABLE) else str(value) for value in plain]
 
 
+def as_columns(table: pd.DataFrame) -> list[list[Any]]:
+    return [as_list(column) for _, column in table.items()]
+
+
 def positions(ids: "Sequence[str] | pd.Index[str]") -> dict[str, int]:
     return dict(zip(np.asarray(ids, object).tolist(), range(len(ids)), strict=True))
 

@@ -15,15 +15,13 @@ import pandas as pd
 from rankagg_graph.errors import InputError
 from rankagg_graph.model.stored import Ranked, Run, StoredNetwork
 from rankagg_graph.store.database import Database, OutOfMemoryError, Transaction
-from rankagg_graph.store.packing import as_list, positions
+from rankagg_graph.store.packing import as_columns, as_list, positions
 from rankagg_graph.store.patterns import assignments, column_values, for_links, for_nodes
 from rankagg_graph.store.runs import find_run, save_run, snapshot
+from rankagg_graph.store.sizes import BATCH, ONE_TRANSACTION
 from rankagg_graph.store.statements import quoted, statement
 
 log = logging.getLogger(__name__)
-
-ONE_TRANSACTION = 400_000  # nodes and links
-BATCH = 50_000  # nodes, with the links that start at them
 
 
 @dataclass(frozen=True)
@@ -164,7 +162,7 @@ def _writer(
     def write(transaction: Transaction) -> int:
         values = {
             "positions": positions(table.index),
-            "columns": [as_list(column) for _, column in table.items()],
+            "columns": as_columns(table),
         }
         rows = transaction.run(
             text, network=run.network, run=run.id, members=members, sweep=members is None, **values

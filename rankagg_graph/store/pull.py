@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from rankagg_graph.errors import InputError, examples
-from rankagg_graph.model.network import Network
+from rankagg_graph.model.network import Network, sorted_by_id
 from rankagg_graph.model.stored import StoredNetwork
 from rankagg_graph.store.database import Database
 from rankagg_graph.store.networks import stored_findings
@@ -50,7 +50,7 @@ def pull_nodes(
     expressions: dict[str, str],
     members: Sequence[str] | None = None,
 ) -> pd.DataFrame:
-    return _fetch(database, stored, for_nodes(stored), expressions, members).sort_index()
+    return sorted_by_id(_fetch(database, stored, for_nodes(stored), expressions, members))
 
 
 def pull_names(database: Database, stored: StoredNetwork, ids: Sequence[str]) -> pd.DataFrame:
@@ -154,4 +154,4 @@ def _with_unique_ids(links: pd.DataFrame) -> pd.DataFrame:
         numbers = twins.groupby(level=0).cumcount() + 1
         ids = pd.Index([f"{key}#{number}" for key, number in numbers.items()], dtype=object, name="id")
         links = pd.concat([links[~repeats], twins.set_axis(ids)])
-    return links.sort_index()
+    return sorted_by_id(links)

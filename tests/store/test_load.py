@@ -76,3 +76,21 @@ def test_a_later_format_is_refused(db, cypher, name):
             rg.connect()
     finally:
         cypher("MATCH (s:RankaggStore {format: 99}) DELETE s")
+
+
+def test_a_first_load_in_batches_is_whole_or_absent(db, cypher, name, monkeypatch):
+    db.load(TOWN, f"{name} at once")
+    monkeypatch.setattr(load, "ONE_TRANSACTION", 0)
+    monkeypatch.setattr(load, "BATCH", 3)
+    create = load._Load.create
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            load._Load, "create", lambda *given, nodes, links: create(*given, nodes, links) or 1 / len(nodes)
+        )
+        with pytest.raises(ZeroDivisionError):
+            db.load(TOWN, name)
+    with pytest.raises(rg.InputError, match="no network named"):
+        db.rank(name)
+    db.load(TOWN, name)
+    assert cypher(LINKS, n=name) == cypher(LINKS, n=f"{name} at once")
+    assert len(db.rank(name)) == 8

@@ -1,0 +1,67 @@
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+import rankagg_graph as rg
+from rankagg_graph.centrality import paths
+from rankagg_graph.centrality.measures import Analysis
+from rankagg_graph.formats.networks import read_network
+from rankagg_graph.model.scores import RankSettings
+
+
+def streets(directed=False):
+    """A grid with a third of its streets gone, which leaves islands and dead ends too."""
+    random = np.random.default_rng(0)
+    grid = nx.convert_node_labels_to_integers(nx.grid_2d_graph(70, 70))
+    table = nx.to_pandas_edgelist(grid).sample(frac=0.67, random_state=0)
+    if directed:
+        table = pd.concat([table, table.rename(columns={"source": "target", "target": "source"})]).sample(
+            frac=0.97, random_state=0
+        )
+    return table.assign(length=random.uniform(1, 2, len(table)))
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_sample_is_seeded_labelled_and_near_the_exact_values(directed):
+    table, measures = streets(directed), ["betweenness", "closeness", "harmonic"]
+    exact = rg.centralities(table, measures, directed=directed)
+    sampled = rg.centralities(table, measures, directed=directed, sample=1024)
+    pd.testing.assert_frame_equal(
+        sampled, rg.centralities(table[::-1], measures, directed=directed, sample=1024)
+    )
+    assert sampled.estimated.all()
+    assert "estimated" not in exact
+    top = exact.betweenness.nlargest(48).index
+    assert sampled.betweenness[top].tolist() == approx(exact.betweenness[top].tolist(), rel=0.1)
+    assert sampled.closeness.tolist() == approx(exact.closeness.tolist(), rel=0.03)
+    assert sampled.harmonic.sum() == approx(exact.harmonic.sum(), rel=0.03)
+    assert (sampled.betweenness[exact.betweenness == 0] == 0).all()
+
+
+def test_the_stated_error_is_about_the_real_one():
+    network = read_network(streets())
+    exact, sampled = (Analysis(network, settings=RankSettings(sample=size)).paths for size in (None, 512))
+    top = np.argsort(-exact.betweenness)[:48]
+    real = np.sqrt(np.mean((sampled.betweenness[top] / exact.betweenness[top] - 1) ** 2))
+    assert real / 3 < sampled.estimate.error < real * 3
+
+
+def test_long_work_is_announced_and_sampled_unless_refused(monkeypatch, caplog):
+    monkeypatch.setattr(paths, "_SWEEP_STEP", 1e-3)
+    ranking, links = rg.super_rank(streets()), rg.rank_links(streets())
+    assert ranking.estimated.all()
+    assert links.estimated.all()
+    assert "sampled sources: expect about" in caplog.text
+    assert "estimated" not in rg.super_rank(streets(), exact=True)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_the_harmonic_sum_with_failed_nodes_equals_that_of_what_is_left(directed):
+    graph = nx.gnm_random_graph(90, 150, seed=1, directed=directed)
+    network = read_network(graph)
+    failed = network.nodes.index.get_indexer(["3", "40"])
+    graph.remove_nodes_from([3, 40])
+    expected = sum(nx.harmonic_centrality(graph).values())
+    assert Analysis(network).shortest_paths.harmonic_sum(without=failed) == approx(expected)

@@ -1,0 +1,81 @@
+import os
+import signal
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import psutil
+import pytest
+from distributed import Client, LocalCluster
+
+import rankagg_graph as rg
+from rankagg_graph.centrality import pairs
+
+GRAPH = nx.connected_watts_strogatz_graph(3000, 4, 0.02, seed=3)
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    loopback = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "worker_dashboard_address": "127.0.0.1:0",
+    }
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as local,
+        Client(local, set_as_default=False) as client,
+    ):
+        yield client
+
+
+def tasks_done(cluster):
+    return sum(cluster.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+def test_the_test_cluster_listens_on_loopback_only(cluster):
+    processes = [os.getpid(), *cluster.run(os.getpid).values()]
+    sockets = [own for pid in processes for own in psutil.Process(pid).net_connections()]
+    assert {own.laddr.ip for own in sockets if own.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+
+
+@pytest.mark.parametrize("graph", [GRAPH, nx.random_regular_graph(8, 1500, seed=0)], ids=["sweep", "search"])
+def test_a_ranking_equals_the_single_machines(cluster, graph):
+    before = tasks_done(cluster)
+    with rg.on_cluster(cluster.scheduler.address):
+        spread = rg.super_rank(graph)
+    pd.testing.assert_frame_equal(spread, rg.super_rank(graph), check_exact=True)
+    assert tasks_done(cluster) > before + 10
+
+
+@pytest.mark.parametrize("absent", [0, 0.5])
+def test_kendall_distances_equal_the_single_machines(cluster, absent):
+    random = np.random.default_rng(0)
+    ranks = np.where(random.random((200, 50)) < absent, np.nan, random.integers(1, 30, (200, 50)))
+    before = tasks_done(cluster)
+    with rg.on_cluster(cluster.scheduler.address):
+        spread = rg.kendall_distances(ranks)
+    assert np.array_equal(spread, rg.kendall_distances(ranks))
+    assert tasks_done(cluster) > before
+
+
+def test_a_worker_killed_during_a_run_changes_nothing(cluster, monkeypatch):
+    expected, victims, merge = rg.super_rank(GRAPH), list(cluster.run(os.getpid).values())[:1], pairs.merged
+
+    def merge_and_kill(*totals):
+        if victims:
+            os.kill(victims.pop(), signal.SIGKILL)
+        return merge(*totals)
+
+    monkeypatch.setattr(pairs, "merged", merge_and_kill)
+    with rg.on_cluster(cluster.scheduler.address):
+        pd.testing.assert_frame_equal(rg.super_rank(GRAPH), expected, check_exact=True)
+    assert not victims
+    cluster.wait_for_workers(2)
+
+
+def test_the_command_takes_a_scheduler(cluster, rankagg, tmp_path):
+    nx.to_pandas_edgelist(GRAPH).to_csv(tmp_path / "ring.csv", index=False)
+    before = tasks_done(cluster)
+    spread = rankagg.json("rank", tmp_path / "ring.csv", "--scheduler", cluster.scheduler.address)
+    assert spread == rankagg.json("rank", tmp_path / "ring.csv")
+    assert tasks_done(cluster) > before

@@ -37,7 +37,7 @@ def sentences(
     if settings:
         moves = (f"{name} from {_value(old)} to {_value(new)}" for name, (old, new) in settings.items())
         yield f"The settings changed: {'; '.join(moves)}."
-    totals = Counter((effect.cause, effect.kind) for effect in effects)
+    totals: Counter[tuple[str, str]] = Counter((effect.cause, effect.kind) for effect in effects)
     for cause, group in groupby(listed, lambda effect: effect.cause):
         if edits and settings:
             yield _HEADINGS[cause]

@@ -38,13 +38,13 @@ class Changes:
 
 def changes_between(before: Ranked, after: Ranked, top: int = 10) -> Changes:
     """Both must have their runs."""
-    assert before.run and after.run
+    first, second = _run_of(before), _run_of(after)
     if top < 1:
         raise InputError(f"--top is {top}. Give a whole number from 1.")
-    old, new = _settings(before.run), _settings(after.run)
+    old, new = _settings(first), _settings(second)
     settings = {name: (old[name], new[name]) for name in new if old[name] != new[name]}
     edits = edits_between(before.network, after.network)
-    if before.run.subgraph != after.run.subgraph:
+    if first.subgraph != second.subgraph:
         # What one selection holds and the other does not is no edit.
         shared = {*before.network.nodes.index} & {*after.network.nodes.index}
         edits = [edit for edit in edits if shared.issuperset(edit.nodes)]
@@ -57,8 +57,8 @@ def changes_between(before: Ranked, after: Ranked, top: int = 10) -> Changes:
     listed = tuple(_with_near_edits(_first_of_each_kind(effects), before, after, edits))
     sentences = change_words.sentences(edits, settings, effects, listed, top)
     return Changes(
-        before.run.id,
-        after.run.id,
+        first.id,
+        second.id,
         top,
         settings,
         tuple(edits[:MOST_LISTED]),
@@ -66,6 +66,11 @@ def changes_between(before: Ranked, after: Ranked, top: int = 10) -> Changes:
         {"edits": len(edits), **{str(kind): count for kind, count in counts.items()}},
         tuple(sentences),
     )
+
+
+def _run_of(ranked: Ranked) -> Run:
+    assert ranked.run
+    return ranked.run
 
 
 def _settings(run: Run) -> dict[str, object]:
@@ -87,13 +92,13 @@ def _steps(
 
 def _ranked_like(data: Ranked, other: Ranked) -> Ranked | None:
     """None if the run did not keep all that the other's settings need."""
-    assert data.run and other.run
-    network, meaning, settings = data.network, other.run.meaning, replace(other.run.settings, links=False)
-    is_fed_from_outside = data.run.subgraph and meaning.supply
+    own, wanted = _run_of(data), _run_of(other)
+    network, meaning, settings = data.network, wanted.meaning, replace(wanted.settings, links=False)
+    is_fed_from_outside = own.subgraph and meaning.supply
     has_columns = {meaning.supply, meaning.demand} <= {None, *network.nodes} and (
         {meaning.cost, meaning.strength, meaning.closed} <= {None, *network.links}
     )
-    if has_columns and data.run.subgraph == other.run.subgraph and not is_fed_from_outside:
+    if has_columns and own.subgraph == wanted.subgraph and not is_fed_from_outside:
         with suppress(InputError):
             network = replace(network, meaning=meaning)
             return Ranked(network, score_network(Analysis(network, settings=settings), settings))

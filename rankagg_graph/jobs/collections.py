@@ -39,7 +39,10 @@ def run_collection_job(database: Database, job: CollectionJob, flags: Flags) -> 
             return JobResult(job.name, "would publish", run=state.published, message="Would run NetSel.")
         found, run = publish_communities(database, job.name, stored, job.settings)
 
-    summary = f"{len(found.communities)} communities and {len(found.outliers)} outliers"
+    groups, outliers = len(found.communities), len(found.outliers)
+    summary = (
+        f"{groups} communit{'y' if groups == 1 else 'ies'} and {outliers} outlier{'s' * (outliers != 1)}"
+    )
     result = JobResult(job.name, "published", run=run, message=f"Published run {run}: {summary}.")
     labels = dict(zip(found.table["list"], found.table["community"], strict=True))
     if job.webhook and state.published and labels != stored.communities:

@@ -11,17 +11,20 @@ from pathlib import Path
 from typing import Annotated, Any, get_type_hints
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+import pandas as pd
 from pydantic import Field, TypeAdapter, ValidationError
 
+from rankagg_graph.centrality.measures import Analysis
 from rankagg_graph.errors import InputError
 from rankagg_graph.formats.draft import ReadOptions
 from rankagg_graph.formats.lists import ListOptions
 from rankagg_graph.jobs.cron import cron_trigger
 from rankagg_graph.jobs.webhook import Webhook
 from rankagg_graph.list_selection.grouping import Settings
-from rankagg_graph.model.network import Meaning
+from rankagg_graph.model.network import Meaning, Network
 from rankagg_graph.model.scores import RankSettings
 from rankagg_graph.model.stored import DEFAULT_PREFIX, Subgraph
+from rankagg_graph.scoring import chosen_weights
 from rankagg_graph.workflows.connecting import check_name, check_prefix
 from rankagg_graph.workflows.ranking import KEPT_RUNS, refuse_file_options
 from rankagg_graph.workflows.requests import Request, picked
@@ -159,8 +162,9 @@ def _job(kind: str, name: str, table: Table, folder: Path) -> NetworkJob | Colle
 
 def _request(table: Table) -> Request:
     request = Request.of(table)
-    check_name(table.get("network", table["name"]), "network")
+    check_name(table.get("network") or table["name"], "network")
     request.reading.applied_to(Meaning())  # Refuses choices that contradict each other.
+    chosen_weights(Analysis(_smallest_supplied_network()), request.settings)
     if request.prefix:
         check_prefix(request.prefix)
     elif request.subgraph:
@@ -168,6 +172,12 @@ def _request(table: Table) -> Request:
     if "file" not in table:
         refuse_file_options(request.reading, "Add file = ...")
     return request
+
+
+def _smallest_supplied_network() -> Network:
+    """Every measure applies to it, so weights that it refuses suit no network."""
+    nodes = pd.DataFrame({"supply": [1, 0]}, ["a", "b"])
+    return Network(nodes, pd.DataFrame({"source": ["a"], "target": ["b"]}), Meaning(supply="supply"))
 
 
 def _check_schedule(schedule: str | None, timezone: str) -> None:

@@ -57,7 +57,7 @@ def _rank_and_report(database: Database, stored: StoredNetwork, job: NetworkJob,
 def _rehearse(database: Database, job: NetworkJob, flags: Flags) -> JobResult:
     """Rank in memory, and report what publishing would change."""
     request, stored = _stored_request(job), next(iter(stored_networks(database, job.network)), None)
-    previous = stored and ranking.previous_run(database, stored, request)
+    previous = ranking.previous_run(database, stored, request) if stored else None
     if job.file and (network := _changed_file(database, stored, job, flags)):
         message = f"Would load {job.file.name}, and publish if that changes the model."
         if request.subgraph:  # Only the database can choose its nodes.

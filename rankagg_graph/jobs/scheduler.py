@@ -29,7 +29,7 @@ def scheduled(config: Config, address: Address, on_result: Callable[[JobResult],
 
     `on_result` is called from a background thread. Leaving the block ends a running job, which is safe.
     """
-    stopping = threading.Event()
+    stopping, busy = threading.Event(), threading.Lock()
     scheduler = BackgroundScheduler(
         executors={"default": ThreadPoolExecutor(1)},
         job_defaults={"coalesce": True, "misfire_grace_time": None},
@@ -37,6 +37,10 @@ def scheduled(config: Config, address: Address, on_result: Callable[[JobResult],
     )
 
     def attempt(job: NetworkJob | CollectionJob, only_if_new: bool, waited: float = 0) -> None:
+        with busy:
+            run(job, only_if_new, waited)
+
+    def run(job: NetworkJob | CollectionJob, only_if_new: bool, waited: float) -> None:
         with suppress(DatabaseError):
             if stopping.is_set() or (only_if_new and has_published(job, address)):
                 return
@@ -67,4 +71,5 @@ def scheduled(config: Config, address: Address, on_result: Callable[[JobResult],
         yield
     finally:
         stopping.set()
-        scheduler.shutdown()
+        with busy:  # Shutting down holds the lock that adding a retry needs, so it must not wait.
+            scheduler.shutdown(wait=False)

@@ -61,7 +61,9 @@ def changes(
         old: Run | None = find_run(database, name, before)
     else:
         old = _predecessor(database, new, must_be_older=bool(after))
-    return old and changes_between(snapshot(database, stored, old), snapshot(database, stored, new), top)
+    if old is None:
+        return None
+    return changes_between(snapshot(database, stored, old), snapshot(database, stored, new), top)
 
 
 def rollback(database: Database, name: str, *, to: str | None = None, prefix: str | None = None) -> Run:

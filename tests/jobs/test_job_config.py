@@ -1,0 +1,118 @@
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from rankagg_graph import InputError
+from rankagg_graph.jobs.config import read_config
+from rankagg_graph.jobs.cron import cron_trigger
+
+BERLIN = ZoneInfo("Europe/Berlin")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text):
+        (tmp_path / "jobs.toml").write_text(text)
+        return read_config(tmp_path / "jobs.toml").jobs
+
+    return read
+
+
+def test_jobs_take_the_defaults_and_their_own_options(read, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOOK", "http://127.0.0.1/s3cret")
+    grid, north, votes = read("""
+        schedule = "@daily"
+        webhook_env = "HOOK"
+        keep = 5
+        [networks.grid]
+        file = "in/grid.csv"
+        measures = ["degree", "closeness"]
+        weights = { degree = 2 }
+        [networks.north]
+        network = "grid"
+        prefix = "north"
+        bbox = [0, 1, 2.5, 3]
+        webhook = "http://127.0.0.1/other"
+        [collections.votes]
+        method = "paper"
+    """)
+    assert (grid.file, grid.keep, grid.schedule) == (tmp_path / "in/grid.csv", 5, "@daily")
+    assert grid.request.settings.measures == ("degree", "closeness")
+    assert (north.network, north.request.subgraph.bbox) == ("grid", (0, 1, 2.5, 3))
+    assert [job.webhook.url.rsplit("/")[-1] for job in (grid, north, votes)] == ["s3cret", "other", "s3cret"]
+    assert votes.settings.method == "paper"
+    assert "s3cret" not in repr(grid)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "has no jobs"),
+        ("[networks.a", "is not TOML"),
+        ("[network.a]", "Did you mean networks"),
+        ("[[networks]]", "networks: Input should be an object"),
+        ("[networks.a]\nshedule = '@daily'", "Did you mean schedule"),
+        ("[networks.a]\nhops = 'no'", "hops: Input should be a valid boolean"),
+        ("[networks.a]\nkeep = 1", "keep: Input should be greater than or equal to 2"),
+        ("[networks.a]\nweights = {degree = -1}", "weights.degree"),
+        ("[networks.a]\nweights = {degre = 2}", "'degre', which is not among"),
+        ("[networks.a]\nmeasures = []", "is empty"),
+        ("[networks.a]\nschedule = '61 * * * *'", "61"),
+        ("[networks.a]\nschedule = '* * * *'", "five fields"),
+        ("[networks.a]\nschedule = '0 0 30 2 *'", "never comes"),
+        ("[networks.a]\nschedule = '0 0 * * 8'", "no weekday"),
+        ("[networks.a]\ntimezone = 'Berlin'", "like Europe/Berlin"),
+        ("[networks.a]\ncost = 'km'\nhops = true", "not both"),
+        ("[networks.a]\nwhere = ['zone=1']", "prefix of its own"),
+        ("[networks.a]\nnodes = 'n.csv'", "Add file"),
+        ("[networks.a]\nwebhook = 'file:///s3cret'", "is no URL"),
+        ("[networks.a]\nwebhook_env = 'http://127.0.0.1/s3cret'", "A URL goes in webhook"),
+        ("[networks.a]\nwebhook_env = 'NOT_SET_ANYWHERE'", "is not set"),
+        ("[networks.a]\n[networks.b]\nnetwork = 'a'", "under one prefix"),
+        ("[networks.a]\nfile = 'x'\n[networks.b]\nnetwork = 'a'\nprefix = 'b'\nfile = 'y'", "both load"),
+        ("[networks.a]\n[collections.a]", "have one name"),
+        ("[collections.a]\nmethod = 'best'", "Choose one of"),
+        ("[collections.a]\nlayout = 'rows'", "Add file"),
+    ],
+)
+def test_a_fault_is_named(read, text, message):
+    with pytest.raises(InputError, match=message) as caught:
+        read(text)
+    assert "s3cret" not in str(caught.value)
+
+
+def test_all_faults_are_named_at_once(read):
+    with pytest.raises(InputError, match=r"(?s)\[networks.a\] top.*\[networks.a\] keep.*\[collections.b\]"):
+        read("[networks.a]\ntop = 0\nkeep = true\n[collections.b]\nalpha = 2")
+
+
+def firings(expression, start, count):
+    trigger, times = cron_trigger(expression, BERLIN), [start.replace(tzinfo=BERLIN)]
+    for _ in range(count):
+        after = datetime.fromtimestamp(times[-1].timestamp() + 1, BERLIN)
+        times.append(trigger.get_next_fire_time(times[-1] if len(times) > 1 else None, after))
+    return times[1:]
+
+
+@pytest.mark.parametrize(
+    ("expression", "days"),
+    [
+        ("0 4 * * 0", [7, 14, 21]),
+        ("0 4 * * 7", [7, 14, 21]),
+        ("0 4 * * 1-2", [1, 2, 8]),
+        ("0 4 * * Sat-Sun", [6, 7, 13]),
+        ("0 4 * * sun-mon,5", [1, 5, 7]),
+        ("0 4 * * */3", [3, 6, 7]),
+        ("0 4 3 * mon", [1, 3, 8]),
+    ],
+)
+def test_days_mean_what_they_do_in_cron(expression, days):
+    monday = datetime(2026, 6, 1)
+    assert [time.day for time in firings(expression, monday, 3)] == days
+
+
+@pytest.mark.parametrize("day_before_the_clocks_change", [datetime(2026, 3, 28), datetime(2026, 10, 24)])
+def test_no_night_is_missed_when_the_clocks_change(day_before_the_clocks_change):
+    days = {time.date() for time in firings("30 2 * * *", day_before_the_clocks_change, 4)}
+    assert days >= {day_before_the_clocks_change.date() + timedelta(days) for days in range(3)}

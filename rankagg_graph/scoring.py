@@ -15,7 +15,11 @@ from rankagg_graph.ranking.super_ranking import rank_intervals, ranked
 
 DEFAULT_WEIGHTS = {"degree": 1.0, "betweenness": 1.0, "closeness": 1.0, "pagerank": 1.0, "cut_impact": 1.0}
 SUPPLY_WEIGHTS = {"demand_lost": 12.0, "demand_through": 3.0}
-_ALIASES = {"hits": ("hub", "authority"), "all": tuple(NODE_MEASURES)}
+_ALIASES = {
+    "hits": ("hub", "authority"),
+    # vulnerability costs a pass over all pairs for each node, so it comes only when named.
+    "all": tuple(name for name in NODE_MEASURES if name != "vulnerability"),
+}
 _RESULT_COLUMNS = ("id", "rank", "score", "community", "run", "rank_best", "rank_worst", "estimated")
 _COUNTS = ("degree", "in_degree", "out_degree", "core_number", "cut_impact")
 
@@ -39,7 +43,8 @@ def score_network(
 
     previous = None if previous_communities is None else previous_communities.reindex(ids, fill_value=0)
     membership = node_communities(analysis.routes, analysis.network.strengths)
-    nodes["community"] = stable_labels(membership, None if previous is None else previous.to_numpy(np.int64))
+    labels_before = None if previous is None else np.asarray(previous, np.int64)
+    nodes["community"] = stable_labels(membership, labels_before)
     links = link_scores(analysis, weights if settings.links else {})
     nodes, links = (labelled(table, analysis) for table in (nodes, links))
     return Scores(nodes, links, importance, weights, estimate=analysis.estimate)

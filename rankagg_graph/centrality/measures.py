@@ -12,6 +12,7 @@ from rankagg_graph.centrality.cuts import cut_impact
 from rankagg_graph.centrality.paths import PathMeasures, ShortestPaths
 from rankagg_graph.centrality.routes import Routes, igraph_of, totals
 from rankagg_graph.centrality.supply import demand_lost, demand_through
+from rankagg_graph.centrality.vulnerability import own_share, vulnerability
 from rankagg_graph.errors import InputError
 from rankagg_graph.model.arrays import Floats
 from rankagg_graph.model.network import Network
@@ -148,6 +149,17 @@ def _centre_nearness(analysis: Analysis) -> Floats:
     return np.divide(1, eccentricity, out=np.zeros(len(eccentricity)), where=eccentricity > 0)
 
 
+def _vulnerability(analysis: Analysis) -> Floats:
+    exact = analysis.settings.exact
+    return vulnerability(analysis.shortest_paths, analysis.paths, analysis.cuts[0], exact=exact)
+
+
+def _least_vulnerability(analysis: Analysis) -> Floats:
+    """A node that was not failed counts with what it is sure to lose."""
+    found = analysis.node_measure("vulnerability")
+    return np.where(np.isnan(found), own_share(analysis.paths, directed=analysis.routes.directed), found)
+
+
 Measure = Callable[[Analysis], Floats]
 
 NODE_MEASURES: dict[str, Measure] = {
@@ -167,6 +179,7 @@ NODE_MEASURES: dict[str, Measure] = {
     "hub": lambda analysis: analysis.hits[0],
     "authority": lambda analysis: analysis.hits[1],
     "cut_impact": lambda analysis: analysis.cuts[0],
+    "vulnerability": _vulnerability,
     "demand_lost": lambda analysis: analysis.demand_lost[0],
     "demand_through": lambda analysis: analysis.demand_through[0],
 }
@@ -177,6 +190,7 @@ _IMPORTANCE: dict[str, Measure] = {
         analysis.node_measure("current_flow_betweenness") + analysis.routes.component_size - 1
     ),
     "eccentricity": _centre_nearness,
+    "vulnerability": _least_vulnerability,
     "demand_through": lambda analysis: analysis.demand_through[0] + analysis.own_demand(),
 }
 

@@ -1,6 +1,8 @@
 """The shell of a self-contained HTML page. Text is escaped unless it is already `Html`."""
 
 import base64
+import hashlib
+import json
 from collections.abc import Iterable
 from html import escape
 
@@ -28,10 +30,18 @@ class Html(str):
     """Markup that is safe as it stands."""
 
 
-def element(tag: str, *children: object, css: str = "") -> Html:
+def element(tag: str, *children: object, css: str = "", **attributes: object) -> Html:
+    """An attribute such as `data_node` is written `data-node`."""
     inside = "".join(child if isinstance(child, Html) else escape(str(child)) for child in children)
-    attribute = f' class="{escape(css)}"' if css else ""
-    return Html(f"<{tag}{attribute}>{inside}</{tag}>")
+    named = ({"class": css} if css else {}) | attributes
+    opening = "".join(f' {name.replace("_", "-")}="{escape(str(value))}"' for name, value in named.items())
+    return Html(f"<{tag}{opening}>{inside}</{tag}>")
+
+
+def data_block(name: str, value: object) -> Html:
+    """JSON for the page's script. With no `<` in it, no text can end the block."""
+    text = json.dumps(value, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
+    return element("script", Html(text), type="application/json", id=name)
 
 
 def beside(*parts: Html) -> Html:
@@ -45,7 +55,7 @@ def table(frame: pd.DataFrame, caption: str = "", *, most: int = 50) -> Html:
 
     def row(tag: str, cells: Iterable[object]) -> Html:
         return element(
-            "tr", *(element(tag, _cell(cell), css=css) for cell, css in zip(cells, styles, strict=True))
+            "tr", *(element(tag, readable(cell), css=css) for cell, css in zip(cells, styles, strict=True))
         )
 
     if len(frame) > most:
@@ -62,19 +72,23 @@ def picture(png: bytes, caption: str) -> Html:
     return element("figure", image, element("figcaption", caption))
 
 
-def page(title: str, parts: Iterable[Html]) -> Html:
-    """A whole document, which is forbidden to run scripts or to fetch anything."""
+def page(title: str, parts: Iterable[Html], *, style: str = "", script: str = "") -> Html:
+    """A whole document, which is forbidden to fetch anything, or to run any script but `script`."""
     policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+    if script:
+        digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+        policy += f"; script-src 'sha256-{digest}'"
+        parts = [*parts, element("script", Html(script), type="module")]
     return Html(
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
-        f"{element('title', title)}<style>{_STYLE}</style></head>"
+        f"{element('title', title)}<style>{_STYLE}{style}</style></head>"
         f"{element('body', element('h1', title), *parts)}</html>\n"
     )
 
 
-def _cell(value: object) -> object:
+def readable(value: object) -> object:
     if isinstance(value, float):
         return "" if pd.isna(value) else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
     return "" if value is None else value

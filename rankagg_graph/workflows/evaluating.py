@@ -1,0 +1,62 @@
+"""Test a subject's ranking against failures, and write the curves or the whole report."""
+
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+
+from rankagg_graph.errors import InputError
+from rankagg_graph.formats.files import replacing
+from rankagg_graph.formats.results import TABLE_FORMATS, check_destination, write_table
+from rankagg_graph.impact.evaluation import USUAL_FRACTION, Evaluation, check_fraction, evaluate_ranking
+from rankagg_graph.reports.netsel_page import PICTURE_KINDS
+from rankagg_graph.reports.netsel_pictures import rendered
+from rankagg_graph.reports.network_page import network_page
+from rankagg_graph.reports.network_pictures import failure_picture
+from rankagg_graph.workflows.requests import Request
+from rankagg_graph.workflows.subjects import ranking_of
+
+CURVE_FORMATS = (*(f".{kind}" for kind in PICTURE_KINDS), *TABLE_FORMATS)
+PAGE_FORMATS = (".html", ".htm")
+USUAL_TOP, MOST_TOP = 20, 1_000
+
+
+@dataclass(frozen=True)
+class Report:
+    """Where the page is, and how many of the network's `nodes` it explains."""
+
+    path: Path
+    nodes: int
+    explained: int
+
+
+def evaluation_of(subject: object, request: Request, fraction: float = USUAL_FRACTION) -> Evaluation:
+    check_fraction(fraction)
+    return evaluate_ranking(ranking_of(subject, request), request.settings, fraction)
+
+
+def write_curves(path: Path, evaluation: Evaluation) -> None:
+    """As a plot or as a table, by the path's extension."""
+    check_destination(path, CURVE_FORMATS)
+    if path.suffix.lower() in TABLE_FORMATS:
+        write_table(path, evaluation.curves)
+    else:
+        with replacing(path) as scratch:
+            scratch.write_bytes(rendered(failure_picture(evaluation), path.suffix.lower()[1:]))
+
+
+def write_report(
+    path: Path, subject: object, request: Request, *, title: str | None = None, top: int = USUAL_TOP
+) -> Report:
+    check_destination(path, PAGE_FORMATS)
+    if not 1 <= top <= MOST_TOP:
+        raise InputError(
+            f"--top is {top}. A report explains 1 to {MOST_TOP:,} nodes; `export` writes them all."
+        )
+    ranked = ranking_of(subject, request, described=True)
+    evaluation = evaluate_ranking(ranked, request.settings)
+    if isinstance(subject, str | PathLike):  # A page gets passed on, and need not show its maker's folders.
+        ranked = replace(ranked, network=replace(ranked.network, origin=Path(subject).name))
+    title = title or f"Critical nodes of {ranked.network.origin}"
+    with replacing(path) as scratch:
+        scratch.write_text(network_page(ranked, evaluation, title=title, top=top), encoding="utf-8")
+    return Report(path, ranked.network.size, min(top, ranked.network.size))

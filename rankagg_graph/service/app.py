@@ -1,0 +1,77 @@
+"""The routes, inside the layers that every request passes through."""
+
+from importlib.metadata import version
+
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from rankagg_graph.errors import examples
+from rankagg_graph.service.gate import Gate
+from rankagg_graph.service.library import Library
+from rankagg_graph.service.metrics import Measured, Metrics
+from rankagg_graph.service.refusals import (
+    BadRequestError,
+    FaultError,
+    MethodError,
+    NotFoundError,
+    RefusalError,
+    refusal_reply,
+)
+from rankagg_graph.service.routes import networks, operations
+from rankagg_graph.service.settings import Settings
+from rankagg_graph.service.shortcut import Shortcut
+
+_FRAMEWORK_REFUSALS = {
+    404: NotFoundError("There is nothing at this path. See /api."),
+    405: MethodError("This path does not take that method."),
+}
+
+
+def build_app(library: Library, metrics: Metrics, settings: Settings) -> ASGIApp:
+    api = FastAPI(
+        title="rankagg-graph",
+        summary="The critical nodes and links of networks, as last published.",
+        version=version("rankagg-graph"),
+        openapi_url=None,  # Also turns off the documentation pages, which load scripts from other sites.
+        dependencies=[Depends(_refuse_repeats)],
+        exception_handlers=dict.fromkeys(
+            (RefusalError, RequestValidationError, HTTPException, Exception), _refuse
+        ),
+    )
+    api.state.library, api.state.metrics, api.state.settings = library, metrics, settings
+    for subject in (networks, operations):
+        api.include_router(subject.router)
+    routes = _head_as_get(GZipMiddleware(api, minimum_size=32 * 1024, compresslevel=1))
+    return Measured(Gate(Shortcut(routes, library), settings), metrics)
+
+
+def _head_as_get(app: ASGIApp) -> ASGIApp:
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        # The server still knows the true method, and leaves the body out.
+        await app({**scope, "method": "GET"} if scope["method"] == "HEAD" else scope, receive, send)
+
+    return answer
+
+
+async def _refuse_repeats(request: Request) -> None:
+    if len(request.query_params.multi_items()) > len(request.query_params):
+        raise BadRequestError("Give each parameter once.")
+
+
+async def _refuse(_: Request, error: Exception) -> Response:
+    if isinstance(error, RefusalError):
+        return refusal_reply(error)
+    if isinstance(error, RequestValidationError):
+        fault = error.errors()[0]
+        name = examples([ascii(fault["loc"][-1]).strip("'")])
+        reason = "It is not known here" if fault["type"] == "extra_forbidden" else fault["msg"]
+        return refusal_reply(BadRequestError(f"{name} in the {fault['loc'][0]} is wrong. {reason}."))
+    if isinstance(error, HTTPException):
+        unreadable = BadRequestError("The request cannot be read.")
+        reply = refusal_reply(_FRAMEWORK_REFUSALS.get(error.status_code, unreadable))
+        reply.headers.update(error.headers or {})
+        return reply
+    return refusal_reply(FaultError())

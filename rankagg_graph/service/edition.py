@@ -1,0 +1,60 @@
+"""One published run of a network, with all that replies about it need."""
+
+import hashlib
+import logging
+import re
+import secrets
+from functools import lru_cache
+from typing import Any
+
+import orjson
+
+from rankagg_graph.errors import InputError
+from rankagg_graph.formats.results import plain
+from rankagg_graph.model.stored import Ranked, Run, StoredNetwork
+from rankagg_graph.service.ranking import Ranking
+from rankagg_graph.store.database import Database
+from rankagg_graph.store.runs import find_run, snapshot
+from rankagg_graph.workflows.stored_subject import StoredSubject
+
+log = logging.getLogger(__name__)
+
+
+class Edition:
+    """What it says never changes, so a reply that holds one edition cannot mix two runs."""
+
+    def __init__(self, stored: StoredNetwork, run: Run, ranked: Ranked) -> None:
+        self.stored, self.run, self.ranked = stored, run, ranked
+        self.id = url_name(stored.name)
+        # Properties are read when the copy is made, so two copies of one run may differ.
+        self.etag = f'W/"{run.id}.{secrets.token_hex(4)}"'
+        self.nodes = Ranking("node", ranked.scores.nodes, ranked.network.nodes)
+        self.links = Ranking("link", ranked.scores.links, ranked.network.links)
+        self.stamp: dict[str, Any] = {"run": run.id}
+        if estimate := ranked.scores.estimate:
+            self.stamp["estimate"] = plain(estimate) | {"description": estimate.describe()}
+        self.top_json = lru_cache(maxsize=16)(lambda count: self.json({"nodes": self.nodes.top(count)}))
+
+    def json(self, content: dict[str, Any]) -> bytes:
+        """Every reply names its run, and says so if the scores are an estimate."""
+        return orjson.dumps(self.stamp | content)
+
+    def node_json(self, node_id: str) -> bytes:
+        return self.json({"node": self.nodes.records.row(self.nodes.position(node_id))})
+
+
+def read_edition(database: Database, stored: StoredNetwork, run_id: str) -> Edition:
+    run = find_run(database, stored.name, run_id)
+    ranked = snapshot(database, stored, run)
+    try:
+        network = StoredSubject(database, stored.name).described(ranked.network)
+    except InputError as error:
+        log.warning("%r is served without its coordinates and properties. %s", stored.name, error)
+        network = ranked.network
+    return Edition(stored, run, Ranked(network, ranked.scores, run))
+
+
+def url_name(name: str) -> str:
+    """QGIS puts an id into a URL as it is. A name that had to change gets a digest, so that none collide."""
+    safe = re.sub(r"[^A-Za-z0-9_.-]|^\.", "_", name)
+    return name if safe == name else f"{safe}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"

@@ -1,0 +1,133 @@
+"""The editions on offer, and the thread that keeps them current."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from rankagg_graph.errors import examples
+from rankagg_graph.model.address import Address
+from rankagg_graph.model.stored import StoredNetwork
+from rankagg_graph.service.edition import Edition, read_edition, url_name
+from rankagg_graph.service.faults import FaultLog
+from rankagg_graph.service.refusals import NotFoundError, NotReadyError, RunGoneError
+from rankagg_graph.store.database import Database
+from rankagg_graph.store.netsel_runs import PublishedNetsel, netsel_pointers, published_netsel
+from rankagg_graph.store.networks import stored_networks
+from rankagg_graph.store.publish import pointers
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 1.0
+RETIRED_SECONDS = 15 * 60
+RETIRED_A_NETWORK = 2
+
+
+@dataclass(frozen=True)
+class _Retired:
+    edition: Edition
+    until: float
+
+
+class Library:
+    """One thread writes, and only by replacing whole collections, so readers need no lock."""
+
+    def __init__(self) -> None:
+        self.editions: dict[str, Edition] = {}
+        self.netsel: dict[str, PublishedNetsel] = {}
+        self.is_ready = False
+        self.database_is_up = False
+        self._retired: dict[str, list[_Retired]] = {}
+        self._faults = FaultLog()
+
+    def edition(self, network: str, run: str | None = None) -> Edition:
+        """The published run, or the given one while it is kept for downloads that began on it."""
+        if (current := self.editions.get(network)) is None:
+            self.require_ready()
+            raise NotFoundError(f"No network {examples([network])} has published scores. See /networks.")
+        if run is None or run == current.run.id:
+            return current
+        for retired in self._retired.get(network, []):
+            if retired.edition.run.id == run:
+                return retired.edition
+        raise RunGoneError(
+            f"Run {examples([run])} is not served any more; {current.run.id} is. Start again without `run`."
+        )
+
+    def require_ready(self) -> None:
+        """An empty list would look like an answer."""
+        if not self.is_ready:
+            raise NotReadyError("The published runs have not been read from Neo4j yet. Try again shortly.")
+
+    @contextmanager
+    def following(self, address: Address, interval: float = POLL_SECONDS) -> Iterator[None]:
+        stop = threading.Event()
+        thread = threading.Thread(target=self._follow, args=(address, interval, stop), daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join(timeout=2)  # It only reads, so a long read need not hold up the exit.
+
+    def _follow(self, address: Address, interval: float, stop: threading.Event) -> None:
+        while not stop.is_set():
+            try:
+                with Database(address) as database:
+                    while not stop.is_set():
+                        self._refresh(database)
+                        stop.wait(interval)
+            except Exception as error:
+                self.database_is_up = False
+                self._faults.failed("Neo4j", error)
+                # Neo4j locks a user out for 5 s after three failed logins.
+                stop.wait(2 * interval)
+
+    def _refresh(self, database: Database) -> None:
+        networks = {url_name(stored.name): stored for stored in stored_networks(database)}
+        self.database_is_up = True
+        self._faults.worked("Neo4j")
+        self.editions = {name: edition for name, edition in self.editions.items() if name in networks}
+        self._retired = {
+            name: [retired for retired in editions if retired.until > time.monotonic()]
+            for name, editions in self._retired.items()
+            if name in networks
+        }
+        for name, stored in networks.items():
+            self._refresh_network(database, name, stored)
+        self._refresh_netsel(database)
+        self.is_ready = True
+
+    def _refresh_network(self, database: Database, name: str, stored: StoredNetwork) -> None:
+        pointer, current = pointers(database, stored.name).get(stored.prefix), self.editions.get(name)
+        if not (pointer and pointer.published):
+            self.editions = {other: edition for other, edition in self.editions.items() if other != name}
+            return
+        if current and current.run.id == pointer.published:
+            return
+        try:
+            edition = read_edition(database, stored, pointer.published)
+        except Exception as error:  # One broken network must not freeze the others.
+            self._faults.failed(f"network {stored.name!r}", error)
+            return
+        self._faults.worked(f"network {stored.name!r}")
+        if current:
+            newest_first = [
+                _Retired(current, time.monotonic() + RETIRED_SECONDS),
+                *self._retired.get(name, []),
+            ]
+            self._retired = self._retired | {name: newest_first[:RETIRED_A_NETWORK]}
+        self.editions = dict(sorted((self.editions | {name: edition}).items()))
+        log.info("Serving run %s of %r.", edition.run.id, stored.name)
+
+    def _refresh_netsel(self, database: Database) -> None:
+        results = {}
+        for collection, run in netsel_pointers(database).items():
+            result = self.netsel.get(url_name(collection))
+            if not (result and result.run == run):
+                result = published_netsel(database, collection, run) or result
+            if result:
+                results[url_name(collection)] = result
+        self.netsel = results

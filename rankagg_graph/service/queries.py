@@ -1,0 +1,74 @@
+"""What a request may say, with the limits on it. An unknown parameter is refused."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+USUAL_TOP = 10
+USUAL_PAGE = 1000
+LARGEST_PAGE = 10_000
+MOST_FAILURES = 100
+
+
+class Plain(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    f: Literal["json", "geojson"] = Field("json", description="The format; there is only one.")
+
+
+class Landing(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    f: Literal["json", "html"] | None = Field(None, description="By default, the Accept header decides.")
+
+
+class OfRun(Plain):
+    run: str | None = Field(None, description="Answer from this run, or with 410 if it is no longer kept.")
+
+
+class Top(OfRun):
+    limit: int = Field(USUAL_TOP, ge=1, le=LARGEST_PAGE)
+    links: bool = Field(False, description="List links instead of nodes.")
+
+
+class OfNode(OfRun):
+    node: str = Field(description="The node's id.")
+
+
+class Search(OfRun):
+    q: str = Field(min_length=1, max_length=200, description="Part of an id or a name, in any case.")
+    limit: int = Field(USUAL_TOP, ge=1, le=100)
+
+
+class WhatIf(OfRun):
+    positions: bool = Field(False, description="Add where the web map draws the nodes that are cut off.")
+
+
+class Tile(OfRun):
+    measure: str | None = Field(None, description="Carry only this measure, and keep its highest values.")
+
+
+class Items(OfRun):
+    """Any other parameter names a property, and the value that it must have."""
+
+    model_config = ConfigDict(extra="allow")
+
+    limit: int = Field(USUAL_PAGE, ge=1, description=f"More than {LARGEST_PAGE} counts as {LARGEST_PAGE}.")
+    offset: int = Field(0, ge=0)
+    bbox: str | None = None
+    datetime: str | None = Field(
+        None, description="Features have no time, so all match an instant or period."
+    )
+    top: int | None = Field(None, ge=1, description="Only ranks up to this one.")
+
+
+Ids = Annotated[list[str], Field(max_length=MOST_FAILURES)]
+
+
+class Failures(BaseModel):
+    """The nodes and links that fail together."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    nodes: Ids = []
+    links: Ids = []

@@ -1,0 +1,55 @@
+"""The scored nodes or links of one run."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rankagg_graph.errors import examples
+from rankagg_graph.model.arrays import Ints
+from rankagg_graph.service.lazy import built_once
+from rankagg_graph.service.records import Records
+from rankagg_graph.service.refusals import NotFoundError
+
+
+class Ranking:
+    """Positions are those of the network's own table. `order` lists them, the most critical first."""
+
+    def __init__(self, kind: str, scores: pd.DataFrame, properties: pd.DataFrame) -> None:
+        self.kind, self.scores, self.properties = kind, scores, properties
+        ranks = scores["rank"].to_numpy() if "rank" in scores else np.zeros(len(scores))
+        self.order: Ints = np.argsort(ranks, kind="stable")
+
+    @built_once
+    def records(self) -> Records:
+        """The id, what people know it by, and the scores."""
+        labels = ("name",) if self.kind == "node" else ("source", "target")
+        known_by = [name for name in labels if name in self.properties and name not in self.scores]
+        table = pd.concat([self.properties[known_by], self.scores], axis="columns")
+        return Records.of(table.rename_axis("id").reset_index())
+
+    def top(self, count: int) -> list[dict[str, Any]]:
+        return self.records.rows(self.order[:count])
+
+    def position(self, id_: str) -> int:
+        position = self.scores.index.get_loc(id_) if id_ in self.scores.index else None
+        if not isinstance(position, int | np.integer):
+            raise NotFoundError(f"This run has no {self.kind} {examples([id_])}.")
+        return int(position)
+
+    def search(self, text: str, most: int) -> Ints:
+        """The node with this very id, then those whose id or name holds the text, by rank."""
+        matches = pc.match_substring(self._searchable, text, ignore_case=True)
+        found = self.order[matches.to_numpy(zero_copy_only=False)[self.order]]
+        if text in self.scores.index:
+            exact = self.position(text)
+            found = np.r_[exact, found[found != exact]]
+        return found[:most]
+
+    @built_once
+    def _searchable(self) -> Any:
+        columns = self.records.columns
+        texts = [pa.array(columns[name]).cast(pa.string()) for name in ("id", "name") if name in columns]
+        return pc.binary_join_element_wise(*texts, "\n", null_handling="skip")

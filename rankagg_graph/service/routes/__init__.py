@@ -1,0 +1,1 @@
+"""The HTTP routes, a module a subject. A docstring here is part of the OpenAPI document."""

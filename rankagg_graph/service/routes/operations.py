@@ -1,0 +1,31 @@
+"""Probes and metrics."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.responses import PlainTextResponse
+
+from rankagg_graph.service.queries import Plain
+from rankagg_graph.service.replies import TheLibrary, json_reply
+
+router = APIRouter(tags=["operations"])
+
+
+@router.get("/healthz")
+async def health(_: Annotated[Plain, Query()]) -> Response:
+    """The process answers."""
+    return json_reply({"status": "alive"})
+
+
+@router.get("/readyz")
+async def readiness(library: TheLibrary, _: Annotated[Plain, Query()]) -> Response:
+    """The published runs have been read. The service then stays ready while Neo4j is down."""
+    library.require_ready()
+    return json_reply({"status": "ready", "database": "up" if library.database_is_up else "down"})
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+async def metrics(request: Request, _: Annotated[Plain, Query()]) -> Response:
+    """For Prometheus."""
+    return Response(generate_latest(request.app.state.metrics.registry), media_type=CONTENT_TYPE_LATEST)

@@ -1,0 +1,51 @@
+"""The two replies that dashboards poll, sent without the cost of routing and validation.
+
+Only a plain request that will succeed is answered here. Any other goes on to the route of the same
+path, which documents it and gives the same bytes or the refusal.
+"""
+
+import re
+
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from rankagg_graph.service.edition import Edition
+from rankagg_graph.service.library import Library
+from rankagg_graph.service.queries import USUAL_TOP
+from rankagg_graph.service.refusals import NotFoundError
+
+_PATH = re.compile(r"/networks/([^/]+)/(?:top|nodes/(.+))")
+_SMALL_LIMIT = re.compile(rb"limit=([1-9]\d{0,2})")
+
+
+class Shortcut:
+    def __init__(self, app: ASGIApp, library: Library) -> None:
+        self._app, self._library = app, library
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        path = _PATH.fullmatch(scope["path"]) if scope["method"] == "GET" else None
+        edition = self._library.editions.get(path[1]) if path else None
+        if not (path and edition and (body := _body(edition, path[2], scope))):
+            await self._app(scope, receive, send)
+            return
+        scope["endpoint_name"] = "node" if path[2] else "top"
+        headers = [
+            (b"content-type", b"application/json"),
+            (b"content-length", b"%d" % len(body)),
+            (b"etag", edition.etag.encode()),
+        ]
+        await send({"type": "http.response.start", "status": 200, "headers": headers})
+        await send({"type": "http.response.body", "body": body})
+
+
+def _body(edition: Edition, node_id: str | None, scope: Scope) -> bytes | None:
+    query = scope["query_string"]
+    if b"if-none-match" in dict(scope["headers"]):
+        return None
+    if node_id is not None:
+        try:
+            return None if query else edition.node_json(node_id)
+        except NotFoundError:
+            return None
+    if limit := _SMALL_LIMIT.fullmatch(query):
+        return edition.top_json(int(limit[1]))
+    return None if query else edition.top_json(USUAL_TOP)

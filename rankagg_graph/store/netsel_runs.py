@@ -1,0 +1,41 @@
+"""Reading back what NetSel published about a collection."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from rankagg_graph.store.database import Database
+from rankagg_graph.store.statements import statement
+
+
+@dataclass(frozen=True, eq=False)
+class PublishedNetsel:
+    """Each of `communities` has its profile, its `lists` and its `consensus` items, best first.
+
+    `between` has the mean and the deviation of the distance between each two communities.
+    """
+
+    collection: str
+    run: str
+    finished: datetime
+    settings: dict[str, Any]
+    communities: list[dict[str, Any]]
+    between: list[dict[str, Any]]
+    outliers: list[str]
+
+
+def netsel_pointers(database: Database) -> dict[str, str]:
+    """The id of the published run, for each collection that has one."""
+    return {row["collection"]: row["run"] for row in database.read(statement("collections/pointers"))}
+
+
+def published_netsel(database: Database, collection: str, run: str) -> PublishedNetsel | None:
+    """None if another run has replaced this one, or is doing so."""
+    rows = database.read(statement("collections/result"), collection=collection, run=run)
+    # Neo4j lets a reader see part of a commit. One that replaced the run meanwhile has moved the pointer.
+    if not rows or netsel_pointers(database).get(collection) != run:
+        return None
+    row = rows[0]
+    parts = row | {"finished": row["finished"].to_native(), "settings": json.loads(row["settings"])}
+    return PublishedNetsel(collection, run, **parts)

@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.spatial import KDTree
 
 from rankagg_graph.model.arrays import Flags, Floats, Ints
+from rankagg_graph.model.names import look_alikes
 from rankagg_graph.model.network import Network
 
 _NEAR_MISS = 0.01
@@ -27,6 +28,7 @@ def health_report(network: Network) -> pd.DataFrame:
     parts = [
         _missing_costs(network, points),
         _unsupplied(network, points, graph),
+        _look_alikes(network, points),
         _islands(network, points, graph),
         _near_misses(network, points, known=read[read["kind"] == "near miss"]),
         *_repeats(network, points),
@@ -67,6 +69,14 @@ def _unsupplied(network: Network, points: Floats, graph: csr_array) -> pd.DataFr
     dry = np.flatnonzero(np.isinf(steps) & (demand > 0))
     details = (f"draws {drawn:g}, and no source reaches it" for drawn in demand[dry])
     return _about_nodes(network, points, "demand with no source", dry, details)
+
+
+def _look_alikes(network: Network, points: Floats) -> pd.DataFrame:
+    nodes, twins = look_alikes(network.nodes.index)
+    details = (
+        f"is not the same node as {twin}, though their ids look alike" for twin in network.nodes.index[twins]
+    )
+    return _about_nodes(network, points, "look-alike id", nodes, details)
 
 
 def _islands(network: Network, points: Floats, graph: csr_array) -> pd.DataFrame:

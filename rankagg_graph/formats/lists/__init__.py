@@ -1,7 +1,9 @@
 """Ranked lists from files and from Python objects."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from numbers import Real
 from os import PathLike
 from pathlib import Path
@@ -17,6 +19,9 @@ from rankagg_graph.formats.lists.orderings import from_orderings, ordering
 from rankagg_graph.formats.table import Table, cell_text
 from rankagg_graph.formats.tables import frame_table, read_table
 from rankagg_graph.model.lists import RankedLists, from_rankings, numbered
+from rankagg_graph.model.names import look_alikes
+
+log = logging.getLogger(__name__)
 
 __all__ = ["ListOptions", "ListSource", "read_lists", "read_topics"]
 
@@ -68,7 +73,20 @@ def read_topics(source: ListSource, options: ListOptions | None = None) -> dict[
         usual_layout = "rows" if isinstance(source, pd.DataFrame) else None
         tables = long.by_topic(content, options) or {"": content}
         topics = {topic: _from_table(table, options, usual_layout) for topic, table in tables.items()}
+    for lists in topics.values():
+        _warn_of_look_alikes(lists)
     return {topic: lists.within(options.universe, options.absent) for topic, lists in topics.items()}
+
+
+def _warn_of_look_alikes(lists: RankedLists) -> None:
+    for kind, names in (("lists", lists.names), ("items", lists.items)):
+        for one, other in islice(zip(*look_alikes(names), strict=True), 3):
+            log.warning(
+                "%r and %r count as two %s. If they are one, spell them alike.",
+                names[other],
+                names[one],
+                kind,
+            )
 
 
 def _open(path: Path, options: ListOptions) -> Table | RankedLists:
@@ -79,7 +97,11 @@ def _open(path: Path, options: ListOptions) -> Table | RankedLists:
         return Table(pd.concat(runs), str(path), typed=False)
     if path.suffix.lower() in preflib.SUFFIXES:
         return preflib.read_preflib(path)
-    return trec.read_trec(path) if trec.is_trec(path) else read_table(path, sheet=options.sheet)
+    return (
+        trec.read_trec(path)
+        if trec.is_trec(path)
+        else read_table(path, is_header=long.is_header, sheet=options.sheet)
+    )
 
 
 def _from_table(table: Table, options: ListOptions, usual_layout: str | None) -> RankedLists:

@@ -17,6 +17,10 @@ def is_long(table: Table) -> bool:
     return bool(table.find(columns.LIST) and table.find(columns.ITEM))
 
 
+def is_header(row: list[str]) -> bool:
+    return is_long(Table(pd.DataFrame(columns=row), ""))
+
+
 def by_topic(table: Table, options: ListOptions) -> dict[str, Table]:
     """The rows of each topic, or of the one that was asked for. Empty if the table has no topics."""
     column = table.find(columns.TOPIC) if is_long(table) else None

@@ -46,6 +46,10 @@ def read_wide(table: Table, options: ListOptions, usual_layout: str | None = Non
     if not keys and (named := table.find((*columns.LIST, *columns.ITEM))) in rest[1:]:
         keys = [] if _is_numeric(table, str(named)) else [str(named)]
         rest = keys + [name for name in rest if name not in keys]
+    if not keys and (places := table.find(columns.RANK)) in rest[1:]:
+        keys = [name for name in rest if _is_numeric(table, name)]
+        keys = keys if keys == [places] else []
+        rest = keys + [name for name in rest if name not in keys]
     packed = table.find(columns.ORDERING)
     if packed in rest and len(rest) <= 3 and table.text(str(packed)).str.contains(r"\S[\s>;,=]+\S").any():
         return _read_packed(table, options, str(packed), [name for name in rest if name != packed], details)

@@ -1,0 +1,18 @@
+"""Names are kept as typed, so two spellings of one thing are two things. This finds the likely ones."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import ArrayLike
+
+from rankagg_graph.model.arrays import Ints
+
+
+def look_alikes(names: ArrayLike) -> tuple[Ints, Ints]:
+    """Each name that equals an earlier one but for case, Unicode form or a last dot; and that one."""
+    text = pa.array(np.asarray(names, object), pa.large_string())
+    plain = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(text, "NFKD")), ".")
+    groups = plain.dictionary_encode().indices.to_numpy()
+    repeats = pd.Series(groups).duplicated().to_numpy()
+    return np.flatnonzero(repeats), np.flatnonzero(~repeats)[groups[repeats]]

@@ -1,17 +1,20 @@
 """The routes, inside the layers that every request passes through."""
 
+import threading
 from importlib.metadata import version
 
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.middleware.gzip import GZipMiddleware
+from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from rankagg_graph.errors import examples
 from rankagg_graph.service.gate import Gate
 from rankagg_graph.service.library import Library
 from rankagg_graph.service.metrics import Measured, Metrics
+from rankagg_graph.service.page import STATIC
 from rankagg_graph.service.refusals import (
     BadRequestError,
     FaultError,
@@ -20,9 +23,12 @@ from rankagg_graph.service.refusals import (
     RefusalError,
     refusal_reply,
 )
-from rankagg_graph.service.routes import networks, operations
+from rankagg_graph.service.routes import drawing, netsel, networks, ogc, operations
 from rankagg_graph.service.settings import Settings
 from rankagg_graph.service.shortcut import Shortcut
+
+MOST_WHAT_IFS = 2
+MOST_EXPLANATIONS = 8
 
 _FRAMEWORK_REFUSALS = {
     404: NotFoundError("There is nothing at this path. See /api."),
@@ -36,14 +42,19 @@ def build_app(library: Library, metrics: Metrics, settings: Settings) -> ASGIApp
         summary="The critical nodes and links of networks, as last published.",
         version=version("rankagg-graph"),
         openapi_url=None,  # Also turns off the documentation pages, which load scripts from other sites.
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
         dependencies=[Depends(_refuse_repeats)],
         exception_handlers=dict.fromkeys(
             (RefusalError, RequestValidationError, HTTPException, Exception), _refuse
         ),
     )
     api.state.library, api.state.metrics, api.state.settings = library, metrics, settings
-    for subject in (networks, operations):
+    api.state.what_ifs = threading.Semaphore(MOST_WHAT_IFS)
+    api.state.explanations = threading.Semaphore(MOST_EXPLANATIONS)
+    for subject in (ogc, networks, drawing, netsel, operations):
         api.include_router(subject.router)
+    api.mount("/static", StaticFiles(directory=STATIC))
     routes = _head_as_get(GZipMiddleware(api, minimum_size=32 * 1024, compresslevel=1))
     return Measured(Gate(Shortcut(routes, library), settings), metrics)
 

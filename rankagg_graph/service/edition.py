@@ -11,20 +11,29 @@ import orjson
 
 from rankagg_graph.errors import InputError
 from rankagg_graph.formats.results import plain
+from rankagg_graph.impact.explain import Explainer
 from rankagg_graph.model.stored import Ranked, Run, StoredNetwork
+from rankagg_graph.service.features import Features
+from rankagg_graph.service.history import History, read_history
+from rankagg_graph.service.lazy import built_once
+from rankagg_graph.service.places import Drawing, Places, draw, places_on_earth
 from rankagg_graph.service.ranking import Ranking
+from rankagg_graph.service.tiles import Tiles
 from rankagg_graph.store.database import Database
 from rankagg_graph.store.runs import find_run, snapshot
 from rankagg_graph.workflows.stored_subject import StoredSubject
 
 log = logging.getLogger(__name__)
 
+LAYERS = ("nodes", "links")
+
 
 class Edition:
     """What it says never changes, so a reply that holds one edition cannot mix two runs."""
 
-    def __init__(self, stored: StoredNetwork, run: Run, ranked: Ranked) -> None:
-        self.stored, self.run, self.ranked = stored, run, ranked
+    def __init__(self, stored: StoredNetwork, run: Run, ranked: Ranked, history: History) -> None:
+        self.stored, self.run, self.ranked, self.history = stored, run, ranked, history
+        self.explainer = Explainer(ranked)
         self.id = url_name(stored.name)
         # Properties are read when the copy is made, so two copies of one run may differ.
         self.etag = f'W/"{run.id}.{secrets.token_hex(4)}"'
@@ -42,6 +51,38 @@ class Edition:
     def node_json(self, node_id: str) -> bytes:
         return self.json({"node": self.nodes.records.row(self.nodes.position(node_id))})
 
+    def features(self, layer: str) -> Features:
+        return self._node_features if layer == "nodes" else self._link_features
+
+    @built_once
+    def on_earth(self) -> Places:
+        return places_on_earth(self.ranked.network)
+
+    @built_once
+    def drawing(self) -> Drawing:
+        return draw(self.ranked.network, self.on_earth)
+
+    @built_once
+    def tiles(self) -> Tiles:
+        return Tiles(self.drawing.places, self.nodes, self.links)
+
+    def prepare(self) -> None:
+        """Build what requests would otherwise build on the event loop, or from several threads at once.
+
+        pandas fills an index's hash table on its first use, and not safely.
+        """
+        network = self.ranked.network
+        self.node_json(network.nodes.index[0])
+        _ = network.ends, network.links.index.get_indexer(network.links.index[:1])
+
+    @built_once
+    def _node_features(self) -> Features:
+        return Features(self.nodes, self.on_earth, self.run)
+
+    @built_once
+    def _link_features(self) -> Features:
+        return Features(self.links, self.on_earth, self.run)
+
 
 def read_edition(database: Database, stored: StoredNetwork, run_id: str) -> Edition:
     run = find_run(database, stored.name, run_id)
@@ -51,7 +92,9 @@ def read_edition(database: Database, stored: StoredNetwork, run_id: str) -> Edit
     except InputError as error:
         log.warning("%r is served without its coordinates and properties. %s", stored.name, error)
         network = ranked.network
-    return Edition(stored, run, Ranked(network, ranked.scores, run))
+    return Edition(
+        stored, run, Ranked(network, ranked.scores, run), read_history(database, run, network.nodes.index)
+    )
 
 
 def url_name(name: str) -> str:

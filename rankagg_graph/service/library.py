@@ -6,12 +6,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from weakref import WeakSet
 
 from rankagg_graph.errors import examples
 from rankagg_graph.model.address import Address
 from rankagg_graph.model.stored import StoredNetwork
 from rankagg_graph.service.edition import Edition, read_edition, url_name
-from rankagg_graph.service.faults import FaultLog
+from rankagg_graph.service.faults import FaultLog, fault_text
 from rankagg_graph.service.refusals import NotFoundError, NotReadyError, RunGoneError
 from rankagg_graph.store.database import Database
 from rankagg_graph.store.netsel_runs import PublishedNetsel, netsel_pointers, published_netsel
@@ -23,6 +24,8 @@ log = logging.getLogger(__name__)
 POLL_SECONDS = 1.0
 RETIRED_SECONDS = 15 * 60
 RETIRED_A_NETWORK = 2
+_BACK_OFF = 3  # A read that keeps failing takes a third of the time at most.
+_DRAWN_AHEAD = 250_000  # Nodes. A larger network is laid out only if somebody opens its map.
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,10 @@ class Library:
         self.is_ready = False
         self.database_is_up = False
         self._retired: dict[str, list[_Retired]] = {}
+        self._next_try: dict[str, float] = {}
         self._faults = FaultLog()
+        self._drawn: WeakSet[Edition] = WeakSet()
+        self._drawer: threading.Thread | None = None
 
     def edition(self, network: str, run: str | None = None) -> Edition:
         """The published run, or the given one while it is kept for downloads that began on it."""
@@ -82,8 +88,7 @@ class Library:
             except Exception as error:
                 self.database_is_up = False
                 self._faults.failed("Neo4j", error)
-                # Neo4j locks a user out for 5 s after three failed logins.
-                stop.wait(2 * interval)
+                stop.wait(interval)
 
     def _refresh(self, database: Database) -> None:
         networks = {url_name(stored.name): stored for stored in stored_networks(database)}
@@ -99,18 +104,38 @@ class Library:
             self._refresh_network(database, name, stored)
         self._refresh_netsel(database)
         self.is_ready = True
+        self._draw_ahead()
+
+    def _draw_ahead(self) -> None:
+        """In a thread of its own, so that a slow layout never delays the next run."""
+        waiting = [edition for edition in self.editions.values() if edition not in self._drawn]
+        if waiting and not (self._drawer and self._drawer.is_alive()):
+            self._drawn.update(waiting)
+            self._drawer = threading.Thread(target=self._draw, args=(waiting,), daemon=True)
+            self._drawer.start()
+
+    def _draw(self, editions: list[Edition]) -> None:
+        for edition in editions:
+            try:
+                if edition.run.nodes <= _DRAWN_AHEAD:
+                    _ = edition.tiles
+            except Exception as error:
+                log.warning("Cannot draw %r. %s", edition.stored.name, fault_text(error))
 
     def _refresh_network(self, database: Database, name: str, stored: StoredNetwork) -> None:
         pointer, current = pointers(database, stored.name).get(stored.prefix), self.editions.get(name)
         if not (pointer and pointer.published):
             self.editions = {other: edition for other, edition in self.editions.items() if other != name}
             return
-        if current and current.run.id == pointer.published:
+        start = time.monotonic()
+        if (current and current.run.id == pointer.published) or start < self._next_try.get(name, start):
             return
         try:
             edition = read_edition(database, stored, pointer.published)
+            edition.prepare()
         except Exception as error:  # One broken network must not freeze the others.
             self._faults.failed(f"network {stored.name!r}", error)
+            self._next_try[name] = start + _BACK_OFF * (time.monotonic() - start)
             return
         self._faults.worked(f"network {stored.name!r}")
         if current:

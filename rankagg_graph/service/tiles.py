@@ -1,0 +1,68 @@
+"""Vector tiles that stay small: where there is too much to draw, the most critical features stay."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from rankagg_graph.errors import examples
+from rankagg_graph.model.arrays import Flags, Floats, Ints
+from rankagg_graph.service import mvt
+from rankagg_graph.service.lines import Box, overlaps
+from rankagg_graph.service.places import Places
+from rankagg_graph.service.ranking import Ranking
+from rankagg_graph.service.refusals import NotFoundError
+
+DEEPEST_ZOOM = 22
+MOST_NODES, MOST_LINKS = 1500, 6000
+
+_MARGIN = 1 / 64  # Of a tile, so that a dot on its edge is drawn whole.
+
+
+class Tiles:
+    def __init__(self, places: Places, nodes: Ranking, links: Ranking) -> None:
+        self._places, self._nodes, self._links = places, nodes, links
+        self.tile = lru_cache(maxsize=128)(self._tile)
+
+    def _tile(self, zoom: int, column: int, row: int, measure: str | None) -> bytes:
+        if measure is not None and measure not in self._nodes.scores:
+            raise NotFoundError(f"This run has no measure {examples([measure])}.")
+        count = 2**zoom
+        if max(column, row) >= count:
+            raise NotFoundError(f"At zoom {zoom}, x and y are below {count}.")
+        corner = np.array([column, row])
+        box: Box = (*(corner - _MARGIN) / count, *(corner + 1 + _MARGIN) / count)
+
+        def on_grid(points: Floats) -> Ints:
+            return np.asarray(((points * count - corner) * mvt.EXTENT).round(), np.int64)
+
+        points = self._places.points
+        nodes = _foremost(self._nodes, np.flatnonzero(overlaps(points, points, box)), measure, MOST_NODES)
+        link, *ends = self._places.lines.clipped(box)
+        start, end = map(on_grid, ends)
+        links, feature, segments = self._drawn_links(link, (start != end).any(axis=1), measure)
+        return mvt.line_layer(
+            "links", feature, start[segments], end[segments], _properties(self._links, links, measure)
+        ) + mvt.point_layer("nodes", on_grid(points[nodes]), _properties(self._nodes, nodes, measure))
+
+    def _drawn_links(self, link: Ints, is_visible: Flags, measure: str | None) -> tuple[Ints, Ints, Ints]:
+        """The links to draw; and their segments in that order, each with its link's place among them."""
+        links = _foremost(self._links, np.unique(link[is_visible]), measure, MOST_LINKS)
+        place = np.full(len(self._links.order), -1)
+        place[links] = np.arange(len(links))
+        segments = np.flatnonzero(is_visible & (place[link] >= 0))
+        segments = segments[np.argsort(place[link[segments]], kind="stable")]
+        return links, place[link[segments]], segments
+
+
+def _foremost(ranking: Ranking, candidates: Ints, measure: str | None, most: int) -> Ints:
+    """The best come last, which clients draw on top."""
+    is_candidate = np.zeros(len(ranking.order), bool)
+    is_candidate[candidates] = True
+    order = ranking.order_by(measure)
+    return order[is_candidate[order]][:most][::-1]
+
+
+def _properties(ranking: Ranking, positions: Ints, measure: str | None) -> mvt.Properties:
+    columns = ranking.records.columns
+    names = [name for name in columns if measure is None or name in ("id", "name", "rank", measure)]
+    return {name: columns[name][positions] for name in names}

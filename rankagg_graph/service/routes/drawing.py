@@ -65,7 +65,8 @@ def tile(
 def position(
     request: Request, library: TheLibrary, network: str, query: Annotated[OfNode, Query()]
 ) -> Response:
-    """Where the tiles draw a node."""
+    """Where the tiles draw a node, and the name that they give it."""
     edition = library.edition(network, query.run)
-    [point] = drawn_positions(edition, edition.nodes.positions([query.node]))
-    return edition_reply(request, edition, {"position": point})
+    node = edition.nodes.positions([query.node])
+    [point], [row] = drawn_positions(edition, node), edition.nodes.records.rows(node)
+    return edition_reply(request, edition, {"position": point, "name": row.get("name")})

@@ -10,7 +10,6 @@ from functools import cached_property
 from threading import Lock
 
 import numpy as np
-import pandas as pd
 
 from rankagg_graph.impact.outages import Impact, Outages, node_positions
 from rankagg_graph.impact.wording import amount, consequence, counted, listed
@@ -75,7 +74,7 @@ class Explainer:
     def explain(self, node_id: str, *, interval: bool = True) -> Explanation:
         """`interval=False` skips the rank interval, unless the scores already have one.
 
-        The first interval costs some 70 sorts of all the nodes.
+        The first interval costs some 80 sorts of all the nodes.
         """
         with self._lock:  # Neither a cached property nor pandas' lazy index is safe to fill from two threads.
             [node] = node_positions(self._network, [node_id])
@@ -89,19 +88,17 @@ class Explainer:
         impact = outages.impact(np.array([node]))
         demand_lost = float(row.get("demand_lost", impact.demand_lost))
 
-        shared = (
-            f", a rank that it shares with {counted(end - first - 1, 'other')}" if end - first > 1 else ""
-        )
+        shared = f" (tied with {counted(end - first - 1, 'other')})" if end - first > 1 else ""
         sentences = [
             _consequence(node_id, impact, demand_lost, has_sources=bool(len(outages.sources))),
-            f"It ranks {rank:,} of {len(ranks):,}{shared}. Its score is {score:.3g} times the typical node's.",
+            f"It ranks {rank:,} of {len(ranks):,}{shared}, with {score:.3g} times the typical node's score.",
             *_split_sentences(split),
         ]
         if above:
             sentences.append(_gap_sentence(above, "above", leader=above.id, follower=node_id))
         if below:
             sentences.append(_gap_sentence(below, "below", leader=node_id, follower=below.id))
-        if best is not None:
+        if best and worst:
             sentences.append(_interval_sentence(best, worst))
         if self._scores.estimate:
             sentences.append(self._scores.estimate.describe())
@@ -140,7 +137,7 @@ class Explainer:
 
     @cached_property
     def _intervals(self) -> Ints:
-        table: pd.DataFrame = self._scores.nodes
+        table = self._scores.nodes
         if "rank_best" not in table:
             table = rank_intervals(self._scores.importance, self._scores.weights)
         return table[["rank_best", "rank_worst"]].to_numpy(np.int64)

@@ -59,7 +59,7 @@ class Arcs:
 
 
 class Outages:
-    """One network, prepared for many failures. Nothing changes after construction, so threads can share it."""
+    """One network, prepared for many failures. It never changes, so threads can share it."""
 
     def __init__(self, network: Network) -> None:
         self.network = network
@@ -71,15 +71,23 @@ class Outages:
         self.component = self.pieces(*intact)
         self.served_when_intact = self.served(*intact)
 
-    def impact(self, nodes: Ints, links: Ints | None = None) -> Impact:
-        """The joint failure of the nodes and links at these positions."""
-        failed, failed_links = np.zeros(self.network.size, bool), np.zeros(len(self.network.links), bool)
+    def impact(self, nodes: Ints, links: Ints | None = None, *, rebuilt: "Outages | None" = None) -> Impact:
+        """The joint failure of the nodes and links at these positions.
+
+        With `rebuilt`, they fail in that network, which has the same nodes but other links.
+        """
+        after, size, demand = rebuilt or self, self.network.size, self.network.demand
+        failed, failed_links = np.zeros(size, bool), np.zeros(len(after.network.links), bool)
         failed[nodes] = True
         if links is not None:
             failed_links[links] = True
-        pieces, demand = self.pieces(failed, failed_links), self.network.demand
+        pieces = after.pieces(failed, failed_links)
+        if rebuilt:
+            # Pairs that a new link joins must not hide the pairs that are lost.
+            _, first, part = np.unique(pieces * size + self.component, return_index=True, return_inverse=True)
+            pieces = np.where(failed, -1, first[part])
         if len(self.sources):
-            lost = self.served_when_intact & ~self.served(failed, failed_links)
+            lost = self.served_when_intact & ~after.served(failed, failed_links)
             demand_lost = float(demand[lost].sum())
         else:
             lost, demand_lost = ~self._in_largest_piece(pieces), 0.0

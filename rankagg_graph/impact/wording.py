@@ -30,14 +30,15 @@ def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def consequence(failure: str, impact: Impact, *, has_sources: bool) -> str:
+def consequence(failure: str, impact: Impact, *, has_sources: bool, noun: str = "other node") -> str:
     """One sentence about a failure, which is named as in "The failure of e"."""
-    nodes, names = counted(len(impact.cut_off), "other node"), listed(impact.cut_off)
+    nodes, names = counted(len(impact.cut_off), noun), listed(impact.cut_off)
     if not has_sources:
         if not impact.cut_off:
-            return f"{failure} cuts no other node off."
+            return f"{failure} cuts no {noun} off."
         return f"{failure} cuts off {nodes} ({names}) and separates {counted(impact.pairs_lost, 'pair')}."
-    others = f"supply no longer reaches {nodes}: {names}" if impact.cut_off else "no other node loses supply"
+    others = f"supply no longer reaches {nodes}: {names}" if impact.cut_off else f"no {noun} loses supply"
     if not impact.demand_lost:
         return f"{failure} loses no demand; {others}."
-    return f"{failure} cuts off {percent(impact.demand_share)} of demand ({amount(impact.demand_lost)}); {others}."
+    lost = f"{percent(impact.demand_share)} of demand ({amount(impact.demand_lost)})"
+    return f"{failure} cuts off {lost}; {others}."

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from rankagg_graph.errors import InputError
 from rankagg_graph.model.arrays import Floats
 from rankagg_graph.ranking.lls import lls_factors, lls_scores
 from rankagg_graph.ranking.ranks import tied_ranks
@@ -22,23 +23,29 @@ def factors(importance: pd.DataFrame, weights: dict[str, float]) -> pd.DataFrame
 
 
 def rank_intervals(importance: pd.DataFrame, weights: dict[str, float]) -> pd.DataFrame:
-    """Each row's best and worst rank, with each measure left out and with every weight halved to doubled."""
+    """Each row's best and worst rank over trials of other weights. The rank itself lies between them."""
     values, weight = _arrays(importance, weights)
-    draws = _MOST_CHANGE ** np.random.default_rng(0).uniform(-1, 1, (_DRAWS, len(weight)))
-    # Drawn in the order of the names, so that the order of --measures does not matter.
-    draws = draws[:, np.argsort(np.argsort(list(weights)))]
-    trials = weight * np.vstack([np.ones(len(weight)), draws, 1 - np.eye(len(weight))])
-    known = ~np.isnan(values)
     # For complete measures, other weights only change the powers of the factors.
-    logs = np.log(lls_factors(values)) if known.all() else None
-    best, worst = np.full(len(values), len(values)), np.ones(len(values), np.int64)
-    for trial in trials:
-        if known[:, trial > 0].all(axis=0).any() or trial.all():
-            ranks = tied_ranks(
-                lls_scores(values, trial) if logs is None else np.exp(logs @ trial / trial.mean())
-            )
-            best, worst = np.minimum(best, ranks), np.maximum(worst, ranks)
+    logs = None if np.isnan(values).any() else np.log(lls_factors(values))
+    best = worst = tied_ranks(lls_scores(values, weight))
+    for trial in weight * _weight_changes(list(weights)):
+        if not trial.any():
+            continue
+        try:
+            scores = lls_scores(values, trial) if logs is None else np.exp(logs @ trial / trial.mean())
+        except InputError:
+            continue  # Only the measure that was left out compares some of the rows with the rest.
+        ranks = tied_ranks(scores)
+        best, worst = np.minimum(best, ranks), np.maximum(worst, ranks)
     return pd.DataFrame({"rank_best": best, "rank_worst": worst}, importance.index)
+
+
+def _weight_changes(names: list[str]) -> Floats:
+    """A row a trial: each measure alone left out, halved and doubled, then all varied at once."""
+    alone = [np.where(np.eye(len(names)), change, 1.0) for change in (0, 1 / _MOST_CHANGE, _MOST_CHANGE)]
+    together = _MOST_CHANGE ** np.random.default_rng(0).uniform(-1, 1, (_DRAWS, len(names)))
+    # Drawn in the order of the names, so that the order of --measures does not matter.
+    return np.vstack([*alone, together[:, np.argsort(np.argsort(names))]])
 
 
 def _arrays(importance: pd.DataFrame, weights: dict[str, float]) -> tuple[Floats, Floats]:

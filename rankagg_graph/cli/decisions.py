@@ -1,0 +1,227 @@
+"""Commands that lead from a ranking to a decision."""
+
+import shlex
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rankagg_graph.cli import options as shared
+from rankagg_graph.cli.options import Commands, add_command
+from rankagg_graph.cli.printing import ROWS_FOR_PEOPLE, print_json, print_table, printable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from rankagg_graph.ranking.ahp import Weighting
+
+_LOSS_HEADINGS = {
+    "demand": "The demand that a node's failure would lose:",
+    "pairs": "The pairs of other nodes that a node's failure would separate:",
+}
+
+
+def register(commands: Commands) -> None:
+    parser = add_command(commands, "explain", explain)
+    parser.add_argument("id", metavar="ID", help="the node")
+    shared.add_subject(parser)
+    _let_options_precede_file(parser)
+    shared.add_json(parser)
+
+    parser = add_command(commands, "whatif", whatif)
+    _add_changes(parser)
+    shared.add_subject(parser)
+    parser.add_argument(
+        "--skip-ranks", action="store_true", help="leave out the rank moves, which take longest"
+    )
+    shared.add_listing(parser)
+
+    parser = add_command(commands, "worst", worst)
+    parser.add_argument("-k", type=shared.count, default=2, help="how many nodes fail together (default 2)")
+    parser.add_argument(
+        "--protect", action="append", default=[], metavar="ID", help="never fails; may be repeated"
+    )
+    parser.add_argument("--protect-sources", action="store_true", help="no source fails")
+    parser.add_argument(
+        "--pairs", type=int, default=5, metavar="N", help="how many backup pairs to list (default 5)"
+    )
+    parser.add_argument("--effort", type=float, default=1.0, metavar="X", help="search X times as long")
+    shared.add_subject(parser)
+    shared.add_json(parser)
+
+    parser = add_command(commands, "weigh", weigh)
+    parser.add_argument(
+        "comparisons", nargs="+", type=_comparison, metavar="A:B=3", help="A counts 3 times as much as B"
+    )
+    shared.add_json(parser)
+
+
+def explain(options: Namespace) -> None:
+    """Say what a node's failure would do, and why it ranks where it does."""
+    import pandas as pd
+
+    from rankagg_graph.impact.explain import Explainer
+    from rankagg_graph.workflows.requests import Request
+    from rankagg_graph.workflows.subjects import ranking_of
+
+    with shared.opened_subject(options) as subject:
+        ranked = ranking_of(subject, Request.of(vars(options)))
+    explanation = Explainer(ranked).explain(options.id)
+    if options.json:
+        print_json(explanation)
+        return
+    columns = {"value": explanation.measures, "weight": explanation.weights, "factor": explanation.factors}
+    for name, gap in (("gap_above", explanation.above), ("gap_below", explanation.below)):
+        if gap:
+            columns[name] = gap.factors
+    _say(*explanation.sentences)
+    table = pd.DataFrame(columns).rename_axis("measure").reset_index()
+    _section("The factors multiply to the score, and each gap to the ratio of the two scores:", table)
+
+
+def whatif(options: Namespace) -> None:
+    """Fail, switch or build things in memory, and see what changes."""
+    from rankagg_graph.impact.scenario import Changes, NewLink
+    from rankagg_graph.workflows.decisions import whatif_of
+    from rankagg_graph.workflows.requests import Request
+
+    new_links = [NewLink(source, target, options.build_cost) for source, target in options.build]
+    changes = Changes(options.fail, options.fail_link, options.switch_on, new_links)
+    with shared.opened_subject(options) as subject:
+        request = Request.of(vars(options))
+        result = whatif_of(subject, request, changes, options.candidates, ranks=not options.skip_ranks)
+    tables = {
+        "loss_changes": _LOSS_HEADINGS[result.unit],
+        "rank_moves": "Ranks that move:",
+        "candidates": f"Build in this order (benefit: {result.unit} saved in the mean single failure):",
+    }
+    if options.json:
+        shown = {
+            name: table[: options.top] for name in tables if (table := getattr(result, name)) is not None
+        }
+        print_json(vars(result) | shown)
+        return
+    _say(*result.sentences)
+    for name, heading in tables.items():
+        _section(heading, getattr(result, name), options.top or ROWS_FOR_PEOPLE)
+
+
+def worst(options: Namespace) -> None:
+    """Find the k nodes whose joint failure loses most, and the pairs that back each other up."""
+    from rankagg_graph.workflows.decisions import worst_of
+    from rankagg_graph.workflows.requests import Request
+
+    with shared.opened_subject(options) as subject:
+        result = worst_of(
+            subject,
+            Request.of(vars(options)),
+            options.k,
+            options.protect,
+            protect_sources=options.protect_sources,
+            pairs=options.pairs,
+            effort=options.effort,
+        )
+    if options.json:
+        print_json(result)
+        return
+    _say(*result.sentences)
+    _section(
+        f"The {result.unit} that each loses alone, and that protecting only it would save:", result.members
+    )
+    _section(
+        "Nodes that back each other up, and lose more together than the sum of their losses:", result.pairs
+    )
+    if not result.pairs_exact:
+        _say("Only the busiest nodes were tried as backups. A higher --effort tries more.")
+
+
+def weigh(options: Namespace) -> None:
+    """Turn pairwise comparisons of measures into weights (AHP)."""
+    import pandas as pd
+
+    from rankagg_graph.ranking.ahp import weights_from_comparisons
+    from rankagg_graph.scoring import measure_name
+
+    weighting = weights_from_comparisons(
+        [(measure_name(first), measure_name(second), ratio) for first, second, ratio in options.comparisons]
+    )
+    weights = weighting.weights
+    stated = ",".join(f"{name}={weight:.4g}" for name, weight in weights.items())
+    arguments = ["--measures", ",".join(weights), "--weights", stated]
+    if options.json:
+        print_json(vars(weighting) | {"arguments": arguments})
+        return
+    print_table(pd.DataFrame({"measure": list(weights), "weight": list(weights.values())}))
+    _say("", _verdict(weighting), "Rank with:", f"  {shlex.join(arguments)}")
+
+
+def _let_options_precede_file(parser: ArgumentParser) -> None:
+    """Older versions of argparse take an optional FILE as absent once an option follows the ID."""
+    for action in parser._actions:
+        if action.dest == "file":
+            action.nargs = None
+
+
+def _add_changes(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("changes, made together; the first four may be repeated")
+    group.add_argument("--fail", action="append", default=[], metavar="ID", help="a node that fails")
+    group.add_argument(
+        "--fail-link",
+        "--switch-off",
+        action="append",
+        default=[],
+        metavar="ID",
+        help="a link that carries nothing any more; A~B means every link between two nodes",
+    )
+    group.add_argument(
+        "--switch-on", action="append", default=[], metavar="ID", help="a link put into service"
+    )
+    group.add_argument("--build", action="append", default=[], nargs=2, metavar=("A", "B"), help="a new link")
+    group.add_argument(
+        "--build-cost", type=float, metavar="COST", help="of the new links (default: the median)"
+    )
+    group.add_argument(
+        "--candidates",
+        type=Path,
+        metavar="FILE",
+        help="links (source, target, price) to order by value for money",
+    )
+
+
+def _comparison(text: str) -> tuple[str, str, float]:
+    try:
+        pair, ratio = text.rsplit("=", 1)
+        first, second = filter(None, map(str.strip, pair.split(":")))
+        return first, second, float(Fraction(ratio))
+    except (ValueError, ArithmeticError):
+        raise ArgumentTypeError(
+            f"{text!r} is not like betweenness:degree=3 or degree:closeness=1/2"
+        ) from None
+
+
+def _verdict(weighting: "Weighting") -> str:
+    from rankagg_graph.ranking.ahp import ACCEPTABLE_RATIO
+
+    ratio, misfit = weighting.consistency_ratio, weighting.misfit
+    if ratio is None:
+        return "No comparison checks another, so there is no consistency ratio. Add one to get it."
+    if ratio <= ACCEPTABLE_RATIO or misfit is None:
+        return f"The consistency ratio is {ratio:.3f}: the comparisons agree well enough."
+    return (
+        f"The consistency ratio is {ratio:.3f}, above the usual limit of {ACCEPTABLE_RATIO}. Look again at "
+        f"{misfit.first}:{misfit.second}={misfit.stated:.3g}, which the weights put at {misfit.fitted:.3g}."
+    )
+
+
+def _say(*lines: str) -> None:
+    for line in lines:
+        print(printable(line))
+
+
+def _section(heading: str, table: "pd.DataFrame | None", rows: int | None = None) -> None:
+    if table is None or table.empty:
+        return
+    _say("", heading)
+    print_table(table[:rows])
+    if rows and len(table) > rows:
+        _say(f"... and {len(table) - rows:,} more; -n shows them.")

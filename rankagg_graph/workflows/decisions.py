@@ -1,0 +1,78 @@
+"""What-if and worst-case studies of a network as it is now. They read the database and never write it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from os import PathLike
+
+import numpy as np
+import pandas as pd
+
+from rankagg_graph.errors import InputError
+from rankagg_graph.formats.candidates import read_candidates
+from rankagg_graph.impact.outages import node_positions
+from rankagg_graph.impact.scenario import Changes, Scenario
+from rankagg_graph.impact.whatif import WhatIf, rank_moves, try_changes
+from rankagg_graph.impact.worst import Worst, worst_failures
+from rankagg_graph.model.stored import Ranked, Subgraph
+from rankagg_graph.scoring import score_network
+from rankagg_graph.workflows.requests import Request
+from rankagg_graph.workflows.subjects import Subject, analysis_of
+
+
+def whatif_of(
+    subject: object,
+    request: Request,
+    changes: Changes,
+    candidates: str | PathLike[str] | pd.DataFrame | None = None,
+    *,
+    ranks: bool = True,
+) -> WhatIf:
+    if not changes and candidates is None:
+        raise InputError(
+            "There is nothing to try. Give --fail, --fail-link, --switch-on, --build or --candidates."
+        )
+    offers = None if candidates is None else read_candidates(candidates)
+    request, published = _as_published(subject, request)
+    if request.subgraph:
+        raise InputError(
+            "A failure reaches beyond a subgraph, so whatif takes the whole network. Choose no part of it."
+        )
+    analysis = analysis_of(subject, request)
+    scenario = Scenario(analysis.network, changes)
+    result = try_changes(scenario, offers)
+    if not (ranks and changes):
+        return result
+    if published and published.run and published.run.fingerprint == analysis.network.fingerprint:
+        before = published.scores
+    else:
+        before = score_network(analysis, replace(request.settings, links=False, intervals=False))
+    return replace(result, rank_moves=rank_moves(scenario, before, request.settings))
+
+
+def worst_of(
+    subject: object,
+    request: Request,
+    k: int,
+    protect: Sequence[str],
+    *,
+    protect_sources: bool,
+    pairs: int,
+    effort: float,
+) -> Worst:
+    """A subgraph says which nodes may fail. What they lose is counted in the whole network."""
+    request, _ = _as_published(subject, request)
+    part = analysis_of(subject, request).network
+    network = (
+        analysis_of(subject, replace(request, subgraph=Subgraph())).network if request.subgraph else part
+    )
+    allowed = np.array(network.nodes.index.isin(part.nodes.index))
+    allowed[node_positions(network, protect)] = False
+    if protect_sources:
+        allowed &= network.supply == 0
+    return worst_failures(network, k, allowed=allowed, pairs=pairs, effort=effort)
+
+
+def _as_published(subject: object, request: Request) -> tuple[Request, Ranked | None]:
+    """With no choices of the user's own, those of the published run hold."""
+    published = subject.published(request) if isinstance(subject, Subject) else None
+    return Request.behind(published.run) if published and published.run else request, published

@@ -13,8 +13,9 @@ from rankagg_graph.model.labels import stable_labels
 from rankagg_graph.model.scores import RankSettings, Scores
 from rankagg_graph.ranking.super_ranking import rank_intervals, ranked
 
-DEFAULT_WEIGHTS = {"degree": 1.0, "betweenness": 1.0, "closeness": 1.0, "pagerank": 1.0, "cut_impact": 1.0}
-SUPPLY_WEIGHTS = {"demand_lost": 12.0, "demand_through": 3.0}
+# Chosen by failing nodes (docs/evaluation.md). Degree and PageRank say much the same, so they share a vote.
+DEFAULT_WEIGHTS = {"degree": 0.5, "betweenness": 1.0, "closeness": 1.0, "pagerank": 0.5, "cut_impact": 0.9}
+SUPPLY_WEIGHTS = {"demand_lost": 10.0, "demand_through": 2.5}
 _ALIASES = {
     "hits": ("hub", "authority"),
     # vulnerability costs a pass over all pairs for each node, so it comes only when named.
@@ -86,6 +87,8 @@ def chosen_weights(analysis: Analysis, settings: RankSettings) -> dict[str, floa
         raise InputError("--measures is empty. Name one measure at least.")
     for name in set(names) & set(_RESULT_COLUMNS):
         raise InputError(f"A property named {name!r} cannot be a measure, as the result has one. Rename it.")
+    if not DEFAULT_WEIGHTS.keys() <= set(names):  # Those weights balance each other, and mean nothing apart.
+        usual = SUPPLY_WEIGHTS
     weights = {name: usual.get(name, 1.0) for name in names}
     for given, weight in settings.weights.items():
         if measure_name(given) not in weights:

@@ -76,7 +76,7 @@ def _top_table(ranked: Ranked, leaders: list[Explanation], names: dict[str, str]
             element("td", element("button", node.id, type="button")),
             *([element("td", names[node.id])] if named else []),
             number(node.score),
-            number(node.rank_worst, f"{node.rank_best:,} to {node.rank_worst:,}"),
+            number(node.rank_worst, _rank_range(node)),
             *(number(node.measures[name]) for name in measures),
             data_node=_position(ranked.network, node),
         )
@@ -90,6 +90,11 @@ def _top_table(ranked: Ranked, leaders: list[Explanation], names: dict[str, str]
     )
     parts = element("thead", element("tr", *head)), element("tbody", *map(row, leaders))
     return element("div", element("table", element("caption", caption), *parts, id="top"), css="scroll")
+
+
+def _rank_range(node: Explanation) -> str:
+    best, worst = node.rank_best, node.rank_worst
+    return f"{best:,}" if best == worst else f"{best:,} to {worst:,}"
 
 
 def _explanation(network: Network, node: Explanation, name: str) -> Html:

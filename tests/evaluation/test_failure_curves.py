@@ -126,3 +126,10 @@ def test_the_command_prints_and_writes(rankagg, tmp_path):
 )
 def test_bad_options_are_refused_before_the_file_is_read(rankagg, arguments, message):
     assert message in rankagg(*arguments, "absent.csv", code=2).err
+
+
+def test_the_default_weights_apply_only_to_the_five_together():
+    five = ["cut_impact", "degree", "betweenness", "closeness", "pagerank"]
+    assert rg.super_rank(TOWN, five).score.to_dict() == approx(rg.super_rank(TOWN).score.to_dict())
+    two = rg.super_rank(TOWN, ["degree", "closeness"])
+    assert two.score.to_dict() == approx(dict(rg.lls(two[["degree", "closeness"]])))

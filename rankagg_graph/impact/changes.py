@@ -20,7 +20,8 @@ MOST_LISTED = 100
 class Changes:
     """From run `before` to run `after`. `settings` has the two values of each one that differs.
 
-    `edits`, and the `effects` of each kind and cause, stop at `MOST_LISTED`; `counts` counts them all.
+    `edits`, the `effects` of each kind and cause, and an effect's nodes stop at `MOST_LISTED`.
+    `counts` has the full numbers of edits and effects.
     """
 
     before: str
@@ -62,7 +63,7 @@ def changes_between(before: Ranked, after: Ranked, top: int = 10) -> Changes:
         top,
         settings,
         tuple(edits[:MOST_LISTED]),
-        listed,
+        tuple(replace(effect, nodes=effect.nodes[:MOST_LISTED]) for effect in listed),
         {"edits": len(edits), **{str(kind): count for kind, count in counts.items()}},
         tuple(sentences),
     )

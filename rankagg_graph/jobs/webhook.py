@@ -38,7 +38,7 @@ class Webhook:
             time.sleep(FIRST_PAUSE_SECONDS * 2 ** (attempt - 1) if attempt else 0)
             try:
                 status = self._send(body)
-            except httpx.HTTPError as error:
+            except (httpx.HTTPError, OSError, ValueError) as error:
                 fault = f"did not answer ({type(error).__name__})"
                 continue
             if httpx.codes.is_success(status):

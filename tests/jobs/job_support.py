@@ -1,8 +1,11 @@
 """A folder with a jobs file, and ways to wait."""
 
+import re
 import time
+from contextlib import contextmanager
 
-from support import TOWN, TOWN_LINKS, edges, town_files
+import httpx
+from support import TOWN, TOWN_LINKS, edges, finish, spawn, town_files
 
 WITHOUT_D_E = edges(TOWN_LINKS.replace(" d-e,", ""))
 TOWN_JOB = 'file = "town.csv"\nnodes = "town_nodes.csv"\n'
@@ -29,3 +32,17 @@ def wait_for(condition, seconds=120):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
     return result
+
+
+@contextmanager
+def serving(*arguments, **options):
+    """`rankagg serve` as a process, on a free port. Yields a client; SIGTERM must then end it cleanly."""
+    with spawn(*arguments, **options) as process:
+        try:
+            url = next(found[0] for line in process.stderr if (found := re.search(r"http://\S+", line)))
+            with httpx.Client(base_url=url, timeout=60, trust_env=False) as client:
+                yield client
+        finally:
+            process.terminate()
+            outcome = finish(process)
+    assert outcome.code == 0, outcome.err

@@ -1,12 +1,11 @@
 """The nodes or the links of an edition as an OGC collection."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from rankagg_graph.errors import examples
 from rankagg_graph.formats.columns import with_columns
@@ -19,7 +18,7 @@ from rankagg_graph.service.ranking import Ranking
 from rankagg_graph.service.records import Records
 from rankagg_graph.service.refusals import BadRequestError
 
-_PARSERS: Mapping[str, Any] = {
+_PARSERS: dict[str, Callable[[str], object]] = {
     "boolean": lambda text: {"true": True, "false": False}[text.lower()],
     "integer": int,
     "number": float,
@@ -97,4 +96,4 @@ class Features:
             value = _PARSERS[kind](text)
         except (KeyError, ValueError):
             raise BadRequestError(f"{examples([name])} takes a value of type {kind}.") from None
-        return (pd.Series(self.records.columns[name]) == value).to_numpy(bool)
+        return np.asarray(self.records.columns[name] == value)

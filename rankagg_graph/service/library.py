@@ -15,6 +15,7 @@ from rankagg_graph.service.edition import Edition, read_edition, url_name
 from rankagg_graph.service.faults import FaultLog, fault_text
 from rankagg_graph.service.refusals import NotFoundError, NotReadyError, RunGoneError
 from rankagg_graph.store.database import Database
+from rankagg_graph.store.logins import is_refused_login
 from rankagg_graph.store.netsel_runs import PublishedNetsel, netsel_pointers, published_netsel
 from rankagg_graph.store.networks import stored_networks
 from rankagg_graph.store.publish import pointers
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 POLL_SECONDS = 1.0
 RETIRED_SECONDS = 15 * 60
 RETIRED_A_NETWORK = 2
+_AFTER_REFUSED_LOGIN = 60.0  # Seconds. Each failed login can lock the user's other clients out for a while.
 _BACK_OFF = 3  # A read that keeps failing takes a third of the time at most.
 _DRAWN_AHEAD = 250_000  # Nodes. A larger network is laid out only if somebody opens its map.
 
@@ -88,7 +90,7 @@ class Library:
             except Exception as error:
                 self.database_is_up = False
                 self._faults.failed("Neo4j", error)
-                stop.wait(interval)
+                stop.wait(_AFTER_REFUSED_LOGIN if is_refused_login(error) else interval)
 
     def _refresh(self, database: Database) -> None:
         networks = {url_name(stored.name): stored for stored in stored_networks(database)}

@@ -1,6 +1,7 @@
 """Where nodes and links are on Earth, and where the web map draws them."""
 
 import logging
+import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -39,12 +40,9 @@ class Places:
         return left, low, right, high
 
     def point_geometries(self, nodes: Ints) -> list[dict[str, Any] | None]:
-        points = self.points[nodes]
         return [
-            {"type": "Point", "coordinates": point} if is_placed else None
-            for point, is_placed in zip(
-                points.tolist(), np.isfinite(points).all(axis=1).tolist(), strict=True
-            )
+            None if math.isnan(x + y) else {"type": "Point", "coordinates": (x, y)}
+            for x, y in self.points[nodes].tolist()
         ]
 
 

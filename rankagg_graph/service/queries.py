@@ -23,7 +23,9 @@ class Landing(BaseModel):
 
 
 class OfRun(Plain):
-    run: str | None = Field(None, description="Answer from this run, or with 410 if it is no longer kept.")
+    run: str | None = Field(
+        None, min_length=1, description="Answer from this run, or with 410 if it is no longer kept."
+    )
 
 
 class Top(OfRun):

@@ -61,7 +61,7 @@ class Ranking:
     def search(self, text: str, most: int) -> Ints:
         """The node with this very id, then those whose id or name holds the text, by rank."""
         matches = pc.match_substring(self._searchable, text, ignore_case=True)
-        found = self.order[matches.to_numpy(zero_copy_only=False)[self.order]]
+        found: Ints = self.order[matches.to_numpy(zero_copy_only=False)[self.order]]
         if text in self._positions:
             exact = self.position(text)
             found = np.r_[exact, found[found != exact]]

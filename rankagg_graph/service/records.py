@@ -41,4 +41,4 @@ def _array(values: "pd.Series[Any]") -> NDArray[Any]:
         return values.to_numpy()
     if values.dtype.kind in "bi" and not values.hasnans:
         return values.to_numpy(np.int64 if values.dtype.kind == "i" else np.bool_)
-    return values.to_numpy(object, na_value=None)
+    return np.where(values.isna(), np.array(None), values.to_numpy(object))

@@ -12,7 +12,7 @@ from rankagg_graph.impact.whatif import failure_impact
 from rankagg_graph.service.edition import Edition
 from rankagg_graph.service.map_view import drawn_positions
 from rankagg_graph.service.queries import Failures, OfNode, OfRun, Plain, Search, Top, WhatIf
-from rankagg_graph.service.refusals import BadRequestError, BusyError, NotFoundError
+from rankagg_graph.service.refusals import BusyError, NotFoundError
 from rankagg_graph.service.replies import JSON, TheLibrary, edition_reply, json_reply
 
 router = APIRouter(prefix="/networks", tags=["networks"])
@@ -86,9 +86,7 @@ def whatif(
 ) -> Response:
     """What is lost if these nodes and links fail together. Nothing is stored."""
     edition = library.edition(network, query.run)
-    if not (failures.nodes or failures.links):
-        raise BadRequestError('Name what fails, such as {"nodes": ["a"], "links": []}.')
-    edition.nodes.positions(failures.nodes)
+    edition.nodes.positions(failures.nodes)  # An unknown id is a 404, and takes no turn.
     edition.links.positions(failures.links)
     with _turn(request.app.state.what_ifs, "what-ifs"):
         impact = _shortened(failure_impact(edition.ranked.network, failures.nodes, failures.links))

@@ -44,7 +44,7 @@ class OpenApi(Response):
 def landing(request: Request, query: Annotated[Landing, Query()]) -> Response:
     """The web map for a browser, and the landing page for any other client."""
     if query.f == "html" or (query.f is None and "text/html" in request.headers.get("accept", "")):
-        reply = map_page(request.app.state.settings)
+        reply: Response = map_page(request.app.state.settings)
     else:
         link = linker(request)
         links = [

@@ -64,12 +64,12 @@ def test_a_dry_run_reports_and_writes_nothing(run, work, cypher, hook):
 @pytest.mark.parametrize(
     ("job", "lost"), [('file = "town.csv"\n', "5 of 8 nodes"), (TOWN_JOB, "9 of 11 links")]
 )
-def test_a_truncated_file_is_not_even_loaded(run, work, db, name, job, lost):
+def test_a_truncated_file_is_not_even_loaded(run, work, cypher, name, job, lost):
     work.configure(job=job)
     run()
     work.export(TOWN[:2])
     assert lost in run(code=2)["message"]
-    assert len(db.query("MATCH (:Asset {network: $n})-[l]->() RETURN l.id", n=name)) == 11
+    assert len(cypher("MATCH (:Asset {network: $n})-[l]->() RETURN l.id", n=name)) == 11
     assert run("--allow-shrink")["outcome"] == "published"
 
 

@@ -1,5 +1,12 @@
 from .api.connection import Connection as Connection
 from .api.connection import connect as connect
+from .api.decisions import explain as explain
+from .api.decisions import weigh as weigh
+from .api.decisions import whatif as whatif
+from .api.decisions import worst as worst
+from .api.evaluation import evaluate as evaluate
+from .api.evaluation import report as report
+from .api.evaluation import write_failure_curves as write_failure_curves
 from .api.list_reports import write_netsel_page as write_netsel_page
 from .api.list_reports import write_netsel_pictures as write_netsel_pictures
 from .api.lists import aggregate as aggregate

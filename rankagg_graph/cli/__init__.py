@@ -1,16 +1,17 @@
 """The `rankagg` command: parse, call, print. Heavy imports wait inside the commands."""
 
 import argparse
+import io
 import logging
 import os
 import signal
 import sys
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import NoReturn
 
-from rankagg_graph.cli import database, demo, lists, networks
+from rankagg_graph.cli import database, decisions, demo, evaluation, history, lists, networks, service
 from rankagg_graph.cli.printing import printable
 from rankagg_graph.errors import RankaggError
 
@@ -20,6 +21,8 @@ _INTERRUPTED = 130
 def run() -> NoReturn:
     """The installed command."""
     signal.signal(signal.SIGINT, _interrupt)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Under cron, the locale is often ASCII.
     code = main(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         with suppress(BrokenPipeError):
@@ -36,7 +39,8 @@ def main(arguments: Sequence[str]) -> int:
     log.propagate = False
     logging.getLogger("neo4j").setLevel(logging.CRITICAL)  # Its errors reach the user as ours.
     try:
-        options.command(options)
+        with _workers(getattr(options, "scheduler", None)):
+            options.command(options)
     except RankaggError as error:
         log.error("rankagg: %s", error)
         return error.exit_code
@@ -62,9 +66,17 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for group in (demo, networks, lists, database):
+    for group in (demo, networks, decisions, evaluation, lists, history, service, database):
         group.register(commands)
     return parser
+
+
+def _workers(scheduler: str | None) -> AbstractContextManager[None]:
+    if scheduler is None:
+        return nullcontext()
+    from rankagg_graph.runtime.cluster import on_cluster
+
+    return on_cluster(scheduler)
 
 
 class _Version(argparse.Action):

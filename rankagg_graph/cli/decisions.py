@@ -25,7 +25,6 @@ def register(commands: Commands) -> None:
     parser = add_command(commands, "explain", explain)
     parser.add_argument("id", metavar="ID", help="the node")
     shared.add_subject(parser)
-    _let_options_precede_file(parser)
     shared.add_json(parser)
 
     parser = add_command(commands, "whatif", whatif)
@@ -153,13 +152,6 @@ def weigh(options: Namespace) -> None:
         return
     print_table(pd.DataFrame({"measure": list(weights), "weight": list(weights.values())}))
     _say("", _verdict(weighting), "Rank with:", f"  {shlex.join(arguments)}")
-
-
-def _let_options_precede_file(parser: ArgumentParser) -> None:
-    """Older versions of argparse take an optional FILE as absent once an option follows the ID."""
-    for action in parser._actions:
-        if action.dest == "file":
-            action.nargs = None
 
 
 def _add_changes(parser: ArgumentParser) -> None:

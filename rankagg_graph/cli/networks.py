@@ -229,5 +229,5 @@ def _log_shares(ranked: "Ranked") -> None:
     importance, weights = ranked.scores.importance, ranked.scores.weights
     parts = zip(weights, shares(factors(importance, weights).to_numpy()), strict=True)
     log.info(
-        "Each measure's share of the result: %s.", ", ".join(f"{name} {share:.0%}" for name, share in parts)
+        "Each measure's share of the result: %s.", ", ".join(f"{name} {share:z.0%}" for name, share in parts)
     )

@@ -23,9 +23,10 @@ def add_command(commands: Commands, name: str, command: Callable[[Namespace], No
 def add_subject(parser: ArgumentParser) -> None:
     """A file or a stored network, and all the choices about how to read and rank it."""
     subject = parser.add_mutually_exclusive_group(required=True)
-    subject.add_argument(
+    file = subject.add_argument(
         "file", nargs="?", type=Path, metavar="FILE", help="a network file; no database is used"
     )
+    file.nargs = None  # Or argparse takes FILE as absent when an option follows another positional.
     subject.add_argument("--network", metavar="NAME", help="a stored network")
     add_meaning(parser)
     add_file_options(parser)

@@ -31,8 +31,9 @@ def assemble(draft: Draft, options: ReadOptions) -> Network:
     tables = [] if draft.nodes is None else [draft.nodes]
     if options.nodes is not None:
         tables.append(read_node_table(options.nodes))
+        _check_ids_match(tables[-1], links)
     tables = [_with_standard_node_headers(_without_reserved_headers(table), options) for table in tables]
-    listed, findings = _listed_nodes(tables, links), list(draft.findings)
+    listed, findings = _listed_nodes(tables), list(draft.findings)
     named = np.concatenate([listed.index.to_numpy(object), *links[["source", "target"]].to_numpy(object).T])
     ids = pd.Index(pd.unique(named), dtype=object, name="id")
     if not len(ids):
@@ -98,16 +99,20 @@ def _with_standard_node_headers(table: Table, options: ReadOptions) -> Table:
     return with_headers(table, names | roles)
 
 
-def _listed_nodes(tables: list[Table], links: pd.DataFrame) -> pd.DataFrame:
+def _check_ids_match(table: Table, links: pd.DataFrame) -> None:
+    ids = _ids(table, "id")
+    if len(links) and not (ids.isin(links["source"]).any() or ids.isin(links["target"]).any()):
+        raise InputError(
+            f"{table.origin}: none of its ids ({examples(ids, 3)}) is the end of a link "
+            f"({examples(links['source'], 3)}). Give the column of node ids the header id."
+        )
+
+
+def _listed_nodes(tables: list[Table]) -> pd.DataFrame:
     """The format's own nodes, with the user's node table laid over them."""
     listed = pd.DataFrame(index=pd.Index([], dtype=object))
     for table in tables:
         ids = pd.Index(_unique(table, _ids(table, "id"), "node"), dtype=object)
-        if len(links) and not (ids.isin(links["source"]).any() or ids.isin(links["target"]).any()):
-            raise InputError(
-                f"{table.origin}: none of its ids ({examples(ids, 3)}) is the end of a link "
-                f"({examples(links['source'], 3)}). Give the column of node ids the header id."
-            )
         nodes = _properties(table, skip=("id",), numeric=("x", "y", "supply", "demand"))
         for axis, column, limit in zip("xy", _degree_columns(table), (180, 90), strict=False):
             nodes[axis] = table.numbers(column)

@@ -129,10 +129,8 @@ class Network:
         ]
         if meaning.closed and (closed := self.is_closed.sum()):
             parts[-1] += f" ({closed:,} closed)"
-        if self.supply.any():
-            parts.append(
-                f"{np.count_nonzero(self.supply):,} sources for a demand of {self.demand.sum():,.6g}"
-            )
+        if sources := int(np.count_nonzero(self.supply)):
+            parts.append(f"{sources:,} source{'s' * (sources > 1)} for a demand of {self.demand.sum():,.6g}")
         cost = meaning.cost or (meaning.strength and f"1 / {meaning.strength}")
         paths = f"the cost is {cost}" if cost and not meaning.hops else "paths are in hops"
         return f"{self.origin}: {', '.join(parts)}; {paths}."

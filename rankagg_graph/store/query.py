@@ -27,9 +27,7 @@ def run_query(database: Database, query: str, parameters: dict[str, Any]) -> pd.
                 raise InputError("That query would change something, and rankagg query only reads.")
             result = transaction.run(text, parameters)
             rows = [[_plain(value) for value in record.data().values()] for record in result]
-            return pd.DataFrame(rows, columns=list(result.keys()), dtype=object).convert_dtypes(
-                convert_floating=False
-            )
+            return pd.DataFrame(rows, columns=list(result.keys()), dtype=object).apply(_typed)
         except ClientError as error:
             remedy = " Give each with --param NAME=VALUE." if "ParameterMissing" in (error.code or "") else ""
             raise InputError(f"Neo4j refused the query: {error.message}{remedy}") from error
@@ -49,3 +47,8 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_plain(part) for part in value]
     return f"<{len(value)} bytes>" if isinstance(value, bytes | bytearray) else value
+
+
+def _typed(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Whole numbers stay whole beside a null."""
+    return column.astype("Int64") if pd.api.types.infer_dtype(column) == "integer" else column.infer_objects()

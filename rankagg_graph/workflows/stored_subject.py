@@ -41,7 +41,7 @@ class StoredSubject(Subject):
         if request != Request(ReadOptions(crs=crs), prefix=request.prefix):
             return None
         if not (request.prefix or published_run(self.database, self.name, self.stored.prefix)):
-            log.info("%r has no published scores, so it is ranked now, in memory.", self.name)
+            log.info("%r has no published scores, so this works on it in memory.", self.name)
             return None
         run = require_run(self.database, self.stored, request.prefix)
         return snapshot(self.database, replace(self.stored, crs=self.stored.crs or crs), run)

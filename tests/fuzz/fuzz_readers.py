@@ -51,7 +51,8 @@ SEEDS = {
     "nodes.csv": ["id,lat,lon,supply,demand\na,51.5,0,1,\nb,52,1e-2,0,3\n", "node\tX\tY\na\t1\t2\n"],
     "network.graphml": [GRAPHML],
     "network.gml": [
-        'graph [ node [ id 0 label "a" Longitude 1.5 Latitude 2 ] node [ id 1 ] edge [ source 0 target 1 weight 2 ] ]'
+        'graph [ node [ id 0 label "a" Longitude 1.5 Latitude 2 ] node [ id 1 ] '
+        "edge [ source 0 target 1 weight 2 ] ]"
     ],
     "network.m": [MATPOWER],
     "lists.csv": [

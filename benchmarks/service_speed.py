@@ -3,6 +3,7 @@
 python benchmarks/service_speed.py DATA [--edges FILE] [--pygeoapi VENV] [--seconds 10] [--clients 4]
 
 It needs wrk, ogr2ogr and chromium, and starts a Neo4j of its own. VENV holds pygeoapi and gunicorn.
+Its Python must be able to load SQLite extensions, and mod_spatialite must be installed.
 The edge list has no coordinates, so the download uses its layout, scaled to degrees, on both servers.
 """
 

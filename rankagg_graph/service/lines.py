@@ -79,7 +79,7 @@ def link_lines(network: Network, points: Floats) -> Lines:
     shaped = np.flatnonzero([isinstance(shape, bytes) for shape in shapes])
     own = _decoded(shapes[shaped].tolist())
     ends = np.stack([points[end] for end in network.ends], axis=1)
-    is_straight = np.isfinite(ends).all(axis=(1, 2))
+    is_straight = np.asarray(np.isfinite(ends).all(axis=(1, 2)))
     is_straight[shaped[own.link]] = False
     straight = np.flatnonzero(is_straight).repeat(2)
     link = np.r_[shaped[own.link], straight]

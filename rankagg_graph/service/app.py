@@ -24,7 +24,7 @@ from rankagg_graph.service.refusals import (
     refusal_reply,
 )
 from rankagg_graph.service.routes import drawing, netsel, networks, ogc, operations
-from rankagg_graph.service.settings import Settings
+from rankagg_graph.service.settings import Settings, is_loopback
 from rankagg_graph.service.shortcut import Shortcut
 
 MOST_WHAT_IFS = 2
@@ -55,8 +55,18 @@ def build_app(library: Library, metrics: Metrics, settings: Settings) -> ASGIApp
     for subject in (ogc, networks, drawing, netsel, operations):
         api.include_router(subject.router)
     api.mount("/static", StaticFiles(directory=STATIC))
-    routes = _head_as_get(GZipMiddleware(api, minimum_size=32 * 1024, compresslevel=1))
+    routes = _head_as_get(_compressed_for_other_machines(api))
     return Measured(Gate(Shortcut(routes, library), settings), metrics)
+
+
+def _compressed_for_other_machines(app: ASGIApp) -> ASGIApp:
+    """Over loopback, compressing only costs time."""
+    compressed = GZipMiddleware(app, minimum_size=32 * 1024, compresslevel=1)
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        await (app if is_loopback((scope["client"] or [""])[0]) else compressed)(scope, receive, send)
+
+    return answer
 
 
 def _head_as_get(app: ASGIApp) -> ASGIApp:

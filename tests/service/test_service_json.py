@@ -113,6 +113,15 @@ def test_before_the_first_read_nothing_passes_for_an_answer():
             assert client.get(path).status_code == 503
 
 
+def test_only_other_machines_get_compressed_replies():
+    path = "/static/maplibre/maplibre-gl.css"
+    with serving(Library()) as client:
+        near, far = client.get(path), client.get(path, headers={"X-Forwarded-For": "192.0.2.7"})
+        assert client.head(path).headers["Content-Length"] == str(len(near.content))
+    assert [reply.headers.get("Content-Encoding") for reply in (near, far)] == [None, "gzip"]
+    assert near.content == far.content
+
+
 def test_the_command_runs_its_jobs_and_stops_cleanly(service_neo4j, writer, monkeypatch, tmp_path):
     address = service_neo4j.start()
     monkeypatch.setenv("NEO4J_URI", address.uri)

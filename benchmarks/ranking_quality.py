@@ -122,7 +122,7 @@ def main():
     rows, caught = [], []
     for network, paths, analysis in cases(given.data, given.tuning):
         losses = single_losses(analysis, given.cache and given.cache / f"{network}-{paths}.npy")
-        candidates = likeliest_first(analysis.paths, analysis.cuts[0])[:FEWEST_CANDIDATES]
+        candidates = likeliest_first(analysis.paths_with_harmonic, analysis.cuts[0])[:FEWEST_CANDIDATES]
         caught.append(int(np.isin(np.argsort(-losses)[:10], candidates).sum()))
         columns = judge(analysis, losses)
         for name, scores in rankings(analysis).items():

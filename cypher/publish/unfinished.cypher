@@ -1,4 +1,4 @@
 // Parameters: none. Columns: network.
-MATCH (n:RankaggNetwork)-[:HAS_PREFIX]->(p:RankaggPrefix)
-WHERE p.publishing IS NOT NULL AND n.dropping IS NULL
-RETURN DISTINCT n.name AS network
+MATCH (n:RankaggNetwork)
+WHERE n.dropping OR EXISTS { (n)-[:HAS_PREFIX]->(p) WHERE p.publishing IS NOT NULL }
+RETURN n.name AS network

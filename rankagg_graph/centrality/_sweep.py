@@ -20,7 +20,7 @@ from rankagg_graph.model.arrays import Floats, Ints
 from rankagg_graph.runtime.kernels import inline, lean_kernel
 
 DISTANCE, COUNT, DEMAND, ROWS = range(4)
-SOURCE, WEIGHT, DISTANCE_SUM, HARMONIC, FARTHEST, BLOCK_ROWS = range(6)
+SOURCE, WEIGHT, BEYOND, DISTANCE_SUM, HARMONIC, FARTHEST, BLOCK_ROWS = range(7)
 
 
 class Tree(NamedTuple):
@@ -85,6 +85,7 @@ def sweep(tree: Tree, up: Arcs, down: Arcs, pairs: Pairs, scratch: Scratch, tota
         for lane in range(len(sources)):
             block[SOURCE, lane] = sources[lane]
             block[WEIGHT, lane] = pairs.source_weight[sources[lane]]
+            block[BEYOND, lane] = pairs.beyond[sources[lane]]
 
         ancestors = _mark_ancestors(tree, sources, scratch)
         _climb(up, ancestors, pairs.slack, scratch)
@@ -174,7 +175,7 @@ def _descend(tree: Tree, down: Arcs, sources: Ints, pairs: Pairs, scratch: Scrat
 @inline
 def _enter(node: int, own: int, down: Arcs, pairs: Pairs, scratch: Scratch, totals: Totals) -> None:
     """Settle a node from its ancestors, and count it as a target."""
-    live, block, turn = scratch.live, scratch.block, scratch.climbed_at[node]
+    live, turn = scratch.live, scratch.climbed_at[node]
     distance = lanes.load(scratch.climbed, turn + DISTANCE) if turn >= 0 else lanes.filled(np.inf)
     for arc in range(down.start[node], down.start[node + 1]):
         distance = lanes.minimum(lanes.load(live, down.rows[arc] + DISTANCE) + down.length[arc], distance)
@@ -192,30 +193,35 @@ def _enter(node: int, own: int, down: Arcs, pairs: Pairs, scratch: Scratch, tota
             count = lanes.where(is_tied, count + lanes.load(live, above + COUNT) * down.paths[arc], count)
         lanes.store(live, own + COUNT, count)
 
-    distance = lanes.load(live, own + DISTANCE)
-    if turn >= 0 and pairs.unordered:
-        distance = lanes.where(lanes.load(block, SOURCE) < node, distance, np.inf)
-    elif turn >= 0:
-        distance = lanes.where(lanes.load(block, SOURCE) != node, distance, np.inf)
-    is_target = distance < np.inf
-    distance = lanes.where(is_target, distance, 0.0)
+    _count_as_target(node, own, count, pairs, scratch, totals)
+
+
+@inline
+def _count_as_target(
+    node: int, own: int, count: Lanes, pairs: Pairs, scratch: Scratch, totals: Totals
+) -> None:
+    block, distance = scratch.block, lanes.load(scratch.live, own + DISTANCE)
+    if scratch.climbed_at[node] >= 0:  # Only such a node can be a source, or come before one.
+        source = lanes.load(block, SOURCE)
+        distance = lanes.where(source < node if pairs.unordered else source != node, distance, np.inf)
+    is_target, own_weight = distance < np.inf, pairs.target_weight[node]
+    distance, weight = lanes.where(is_target, distance, 0.0), lanes.load(block, WEIGHT)
     apart = lanes.maximum(distance, pairs.nearest)
     reciprocal = lanes.where(is_target, 1.0 / (apart * count), 0.0)  # One division serves for both.
-    closeness, demand = reciprocal * count, reciprocal * apart * pairs.target_weight[node]
-    totals.farthest[node] = max(totals.farthest[node], lanes.largest(distance))
+    closeness = reciprocal * count
+    lanes.store(scratch.live, own + DEMAND, reciprocal * apart * weight * own_weight)
+
+    farthest = lanes.largest(lanes.where(is_target, distance + lanes.load(block, BEYOND), 0.0))
+    totals.farthest[node] = max(totals.farthest[node], farthest)
+    totals.distance_sum[node] += lanes.total(distance * weight)
+    totals.harmonic[node] += lanes.total(closeness * weight)
     if pairs.unordered:
-        lanes.store(live, own + DEMAND, demand)
-        totals.distance_sum[node] += lanes.total(distance)
-        totals.harmonic[node] += lanes.total(closeness)
-        _add(block, DISTANCE_SUM, distance)
-        _add(block, HARMONIC, closeness)
-        lanes.store(block, FARTHEST, lanes.maximum(lanes.load(block, FARTHEST), distance))
+        _add(block, DISTANCE_SUM, distance * own_weight)
+        _add(block, HARMONIC, closeness * own_weight)
+        reach = lanes.where(is_target, distance + pairs.beyond[node], 0.0)
+        lanes.store(block, FARTHEST, lanes.maximum(lanes.load(block, FARTHEST), reach))
     else:
-        weight = lanes.where(is_target, lanes.load(block, WEIGHT), 0.0)
-        lanes.store(live, own + DEMAND, demand * weight)
-        totals.distance_sum[node] += lanes.total(distance * weight)
-        totals.harmonic[node] += lanes.total(closeness * weight)
-        totals.reached_by[node] += lanes.total(weight)
+        totals.reached_by[node] += lanes.total(lanes.where(is_target, weight, 0.0))
 
 
 @inline

@@ -69,9 +69,8 @@ class Shortcuts:
     def walk(self, pairs: Pairs) -> Totals | None:
         """Totals with one flow for each route; None if a number of paths passed 1e308."""
         plan, node_of = self._plan, np.argsort(self._plan.number)
-        numbered = pairs._replace(
-            source_weight=pairs.source_weight[node_of], target_weight=pairs.target_weight[node_of]
-        )
+        by_node = ("source_weight", "target_weight", "beyond")
+        numbered = pairs._replace(**{name: getattr(pairs, name)[node_of] for name in by_node})
         work = partial(_sweep_from, plan.tree, self._up, self._down, numbered)
         totals = sum_over_sources(work, np.sort(plan.number[pairs.sources]), _SOURCES_AT_ONCE)
 

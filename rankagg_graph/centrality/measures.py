@@ -18,6 +18,8 @@ from rankagg_graph.model.arrays import Floats
 from rankagg_graph.model.network import Network
 from rankagg_graph.model.scores import Estimate, RankSettings
 
+_NEED_HARMONIC = ("harmonic", "vulnerability", "all")
+
 
 class Analysis:
     """One network's measures. If it is a subgraph, supply is computed on the `whole` network."""
@@ -64,7 +66,14 @@ class Analysis:
 
     @cached_property
     def paths(self) -> PathMeasures:
-        return self.shortest_paths.measures(exact=self.settings.exact, sample=self.settings.sample)
+        """Harmonic sums make the pass slower, so it leaves them out unless the settings will need them."""
+        return self._all_pairs(
+            harmonic=any(name.lower() in _NEED_HARMONIC for name in self.settings.measures or ())
+        )
+
+    @cached_property
+    def paths_with_harmonic(self) -> PathMeasures:
+        return self.paths if len(self.paths.harmonic) else self._all_pairs(harmonic=True)
 
     @cached_property
     def strengths(self) -> sparse.csr_array:
@@ -95,6 +104,11 @@ class Analysis:
 
     def on_links(self, route_values: Floats) -> Floats:
         return self.routes.shared_out(route_values, self.network.costs, len(self.network.links))
+
+    def _all_pairs(self, *, harmonic: bool) -> PathMeasures:
+        return self.shortest_paths.measures(
+            exact=self.settings.exact, sample=self.settings.sample, harmonic=harmonic
+        )
 
     def _supply(self) -> Floats:
         if not self.has_sources:
@@ -151,13 +165,15 @@ def _centre_nearness(analysis: Analysis) -> Floats:
 
 def _vulnerability(analysis: Analysis) -> Floats:
     exact = analysis.settings.exact
-    return vulnerability(analysis.shortest_paths, analysis.paths, analysis.cuts[0], exact=exact)
+    return vulnerability(analysis.shortest_paths, analysis.paths_with_harmonic, analysis.cuts[0], exact=exact)
 
 
 def _least_vulnerability(analysis: Analysis) -> Floats:
     """A node that was not failed counts with what it is sure to lose."""
     found = analysis.node_measure("vulnerability")
-    return np.where(np.isnan(found), own_share(analysis.paths, directed=analysis.routes.directed), found)
+    return np.where(
+        np.isnan(found), own_share(analysis.paths_with_harmonic, directed=analysis.routes.directed), found
+    )
 
 
 Measure = Callable[[Analysis], Floats]
@@ -170,7 +186,7 @@ NODE_MEASURES: dict[str, Measure] = {
     "core_number": _core_number,
     "betweenness": lambda analysis: analysis.paths.betweenness,
     "closeness": lambda analysis: analysis.paths.closeness,
-    "harmonic": lambda analysis: analysis.paths.harmonic,
+    "harmonic": lambda analysis: analysis.paths_with_harmonic.harmonic,
     "eccentricity": lambda analysis: analysis.paths.eccentricity,
     "current_flow_betweenness": _current_flow,
     "pagerank": lambda analysis: spectral.pagerank(analysis.strengths),

@@ -15,14 +15,16 @@ _PARTS = 24
 class Pairs(NamedTuple):
     """Paths from each of `sources` to every other node, weighted by both ends.
 
-    `unordered` says that the network is undirected, every node is a source and all weights are 1,
-    so that each pair need be walked one way only. Lengths within a factor of `slack` are tied.
+    `unordered` says that the network is undirected, every node is a source and both weights
+    are the same, so that each pair need be walked one way only. `beyond` is how far the network goes on
+    behind each node. Lengths within a factor of `slack` are tied.
     A distance under `nearest` counts as `nearest` in the harmonic sum.
     """
 
     sources: Ints
     source_weight: Floats
     target_weight: Floats
+    beyond: Floats
     unordered: bool
     with_flows: bool
     slack: float

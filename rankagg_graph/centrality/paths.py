@@ -1,30 +1,24 @@
 """Betweenness, closeness, harmonic centrality and eccentricity, from one pass over all pairs."""
 
 import logging
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
 
-from rankagg_graph.centrality.elimination import Elimination, Shortcuts, eliminate
+from rankagg_graph.centrality.engine import Engine
+from rankagg_graph.centrality.folding import FoldedEngine
 from rankagg_graph.centrality.metric import metric_of
 from rankagg_graph.centrality.pairs import Pairs, Totals, merged
 from rankagg_graph.centrality.routes import Routes, totals
 from rankagg_graph.centrality.sampling import sample_weights, standard_error
-from rankagg_graph.centrality.search import totals_by_search
 from rankagg_graph.model.arrays import TIE_TOLERANCE, Floats, Ints
 from rankagg_graph.model.scores import Estimate
 from rankagg_graph.runtime.cluster import worker_count
 
 log = logging.getLogger(__name__)
 
-# In seconds of one core of the benchmark machine. They are fixed, so that the choice between
-# exact work and a sample is the same on every machine.
-_LONGEST_EXACT = 300
-_SWEEP_STEP = 0.15e-9
-_SEARCH_STEP = 3e-9
-
+_LONGEST_EXACT = 300  # core-seconds
 _USUAL_SAMPLE = 16_384
 _WORTH_A_NOTICE = 10
 
@@ -52,30 +46,32 @@ class ShortestPaths:
     def __init__(self, routes: Routes, costs: Floats | None) -> None:
         self.routes = routes
         self.metric = metric_of(routes, np.ones(len(routes.tail)) if costs is None else costs)
+        self._engine = Engine(routes)
 
-    @cached_property
-    def plan(self) -> Elimination | None:
-        """None where eliminating would cost more than a small part of what the searches do."""
-        searches = min(self.routes.size, 4 * _USUAL_SAMPLE) / self.routes.size
-        return eliminate(self.routes.neighbours, budget=1e6 + searches * self._search_steps / 16)
+    def measures(
+        self, *, exact: bool = False, sample: int | None = None, harmonic: bool = True
+    ) -> PathMeasures:
+        """Distances are outgoing. A node out of reach counts at the network's largest finite distance.
 
-    def measures(self, *, exact: bool = False, sample: int | None = None) -> PathMeasures:
-        """Distances are outgoing. A node out of reach counts at the network's largest finite distance."""
-        size, seconds = self.routes.size, self._seconds_for_all_sources
-        exact_seconds = seconds / (2 if self.plan and not self.routes.directed else 1)
-        if sample is None and not exact and exact_seconds > _LONGEST_EXACT:
-            sample = int(np.clip(size * _LONGEST_EXACT / seconds, _USUAL_SAMPLE / 8, _USUAL_SAMPLE))
+        Without `harmonic`, hanging trees can be folded away, and the result's `harmonic` is then empty.
+        """
+        size, unordered = self.routes.size, not self.routes.directed
         if sample is None or 2 * sample > size:
-            _announce("Exact shortest paths", exact_seconds)
-            return self._from_sources([np.ones(size)])
-        _announce(f"Shortest paths from {sample:,} sampled sources", seconds * sample / size)
-        nearby_first = np.argsort(self.plan.number) if self.plan else np.arange(size)
-        return self._from_sources(sample_weights(self.routes.component, nearby_first, sample))
+            engine = FoldedEngine(self.routes) if unordered and not harmonic else self._engine
+            seconds = engine.core_seconds(unordered=unordered)
+            if exact or sample or seconds <= _LONGEST_EXACT:
+                _announce("Exact shortest paths", seconds)
+                return self._from_sources(engine, [np.ones(size)])
+        each_source = self._engine.core_seconds(unordered=False) / size
+        sample = sample or int(np.clip(_LONGEST_EXACT / each_source, _USUAL_SAMPLE / 8, _USUAL_SAMPLE))
+        _announce(f"Shortest paths from {sample:,} sampled sources", each_source * sample)
+        nearby_first = np.argsort(self._engine.plan.number) if self._engine.plan else np.arange(size)
+        return self._from_sources(self._engine, sample_weights(self.routes.component, nearby_first, sample))
 
     def between(self, source_weight: Floats, target_weight: Floats) -> Totals:
         """Totals over ordered pairs, each weighted by the product of its ends' weights."""
         pairs = self._pairs(source_weight)._replace(target_weight=target_weight, unordered=False)
-        return self._walker(self.routes, self.metric.stepped)(pairs)
+        return self._engine.walk(self.metric.stepped, self.metric.slack)(pairs)
 
     def harmonic_sum(self, *, without: Ints | None = None, sources: Ints | None = None) -> float:
         """The sum of 1 / distance over ordered pairs that start at `sources`, with some nodes failed."""
@@ -83,17 +79,17 @@ class ShortestPaths:
         failed = np.isin(everyone, [] if without is None else without)
         costs = np.where(failed[routes.tail] | failed[routes.head], np.inf, self.metric.costs)
         pairs = self._pairs(1.0 * np.isin(everyone, everyone if sources is None else sources))
-        found = self._walker(routes, costs)(pairs._replace(with_flows=False))
+        found = self._engine.walk(costs, self.metric.slack)(pairs._replace(with_flows=False))
         return float(found.harmonic.sum()) / self.metric.unit
 
-    def _from_sources(self, parts: list[Floats]) -> PathMeasures:
+    def _from_sources(self, engine: Engine | FoldedEngine, parts: list[Floats]) -> PathMeasures:
         """Each part gives every node's weight as a source. Two parts are the halves of a sample."""
         # The kernels total by target, so walking every route backwards gives outgoing distances.
-        backwards, metric = self.routes.reversed(), self.metric
+        metric = self.metric
         pairs = [self._pairs(weights) for weights in parts]
-        found = list(map(self._walker(backwards, metric.stepped), pairs))
+        found = list(map(engine.walk(metric.stepped, metric.slack, backwards=True), pairs))
         if not np.array_equal(metric.stepped, metric.costs):
-            walk = self._walker(backwards, metric.costs)
+            walk = engine.walk(metric.costs, metric.slack, backwards=True)
             distances = [walk(part._replace(with_flows=False)) for part in pairs]
             found = [true._replace(flow=stepped.flow) for true, stepped in zip(distances, found, strict=True)]
 
@@ -137,23 +133,9 @@ class ShortestPaths:
     def _pairs(self, source_weight: Floats) -> Pairs:
         unordered = not self.routes.directed and bool((source_weight == 1).all())
         sources, ones = np.flatnonzero(source_weight), np.ones(self.routes.size)
-        return Pairs(sources, source_weight, ones, unordered, True, self.metric.slack, self.metric.nearest)
-
-    def _walker(self, routes: Routes, costs: Floats) -> Callable[[Pairs], Totals]:
-        """The search steps in where there is no elimination, or where path counts overflow."""
-        shortcuts = self.plan and Shortcuts(self.plan, routes, costs, self.metric.slack)
-        return lambda pairs: (shortcuts and shortcuts.walk(pairs)) or totals_by_search(routes, costs, pairs)
-
-    @property
-    def _search_steps(self) -> float:
-        return float(self.routes.component_size @ (np.diff(self.routes.neighbours.indptr) + 10.0))
-
-    @property
-    def _seconds_for_all_sources(self) -> float:
-        if self.plan is None:
-            return _SEARCH_STEP * self._search_steps
-        shortcuts = np.diff(self.plan.start)[self.plan.number]
-        return _SWEEP_STEP * float(self.routes.component_size @ (shortcuts + 3.0))
+        return Pairs(
+            sources, source_weight, ones, 0 * ones, unordered, True, self.metric.slack, self.metric.nearest
+        )
 
 
 def _announce(job: str, core_seconds: float) -> None:

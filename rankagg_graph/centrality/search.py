@@ -59,7 +59,7 @@ def _search(start: Ints, head: Positions, cost: Floats, in_hops: bool, pairs: Pa
             if distance[node] < np.inf and node != source:
                 totals.distance_sum[node] += weight * distance[node]
                 totals.harmonic[node] += weight / max(distance[node], pairs.nearest)
-                totals.farthest[node] = max(totals.farthest[node], distance[node])
+                totals.farthest[node] = max(totals.farthest[node], distance[node] + pairs.beyond[source])
                 totals.reached_by[node] += weight
         if pairs.with_flows:
             in_logs = _count_paths(source, head, tails[:listed], arcs, count)

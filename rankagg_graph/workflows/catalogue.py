@@ -16,10 +16,10 @@ from rankagg_graph.store.database import Database
 from rankagg_graph.store.drop import drop_network
 from rankagg_graph.store.load import Loaded, store_network
 from rankagg_graph.store.networks import define, stored_networks
-from rankagg_graph.store.publish import finish_publishing, pointers
+from rankagg_graph.store.publish import pointers
 from rankagg_graph.store.pull import check_link_keys, has_points_in_degrees, property_names, pull
 from rankagg_graph.store.schema import prepare_for_writing
-from rankagg_graph.workflows.connecting import check_name, check_prefix, lock_name, turn_on
+from rankagg_graph.workflows.connecting import check_name, check_prefix, lock_name, tidied, turn_on
 
 
 def load_network(database: Database, name: str, network: Network) -> Loaded:
@@ -97,12 +97,7 @@ def defining(database: Database, name: str) -> Iterator[StoredNetwork | None]:
     check_name(name, "--network")
     prepare_for_writing(database)
     with database.lock(lock_name(name)):
-        for remains in stored_networks(database, name, half_dropped=True):
-            drop_network(database, remains)
-        earlier = next(iter(stored_networks(database, name)), None)
-        if earlier:
-            finish_publishing(database, earlier)
-        yield earlier
+        yield tidied(database, name)
 
 
 def _scope(stored: StoredNetwork) -> tuple[object, ...]:

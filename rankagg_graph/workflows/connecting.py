@@ -10,7 +10,8 @@ from rankagg_graph.local_neo4j.server import LocalServer
 from rankagg_graph.model.address import Address
 from rankagg_graph.model.stored import StoredNetwork
 from rankagg_graph.store.database import Database
-from rankagg_graph.store.networks import require_network
+from rankagg_graph.store.drop import drop_network
+from rankagg_graph.store.networks import require_network, stored_networks
 from rankagg_graph.store.publish import finish_publishing, unfinished_networks
 from rankagg_graph.store.schema import stored_format
 
@@ -33,13 +34,13 @@ def find_address(
 
 
 def open_database(address: Address | None = None) -> Database:
-    """Connect, and finish any publish whose command died."""
+    """Connect, and tidy up after any command that died."""
     database = Database(address or find_address())
     try:
         for name in unfinished_networks(database) if stored_format(database) else []:
             if not database.is_locked(lock_name(name)):
-                with turn_on(database, name):
-                    pass
+                with database.lock(lock_name(name)):
+                    tidied(database, name)
     except BaseException:
         database.close()
         raise
@@ -51,9 +52,17 @@ def turn_on(database: Database, name: str) -> Iterator[StoredNetwork]:
     """Sole use of a stored network, with nothing left half done."""
     require_network(database, name)
     with database.lock(lock_name(name)):
-        stored = require_network(database, name)
+        yield tidied(database, name) or require_network(database, name)
+
+
+def tidied(database: Database, name: str) -> StoredNetwork | None:
+    """Finish a drop or a publish that was cut short, and return the network, if any. Hold its lock."""
+    for remains in stored_networks(database, name, half_dropped=True):
+        drop_network(database, remains)
+    for stored in stored_networks(database, name):
         finish_publishing(database, stored)
-        yield stored
+        return stored
+    return None
 
 
 def lock_name(network: str) -> str:

@@ -1,6 +1,6 @@
 import pytest
 
-from rankagg_graph.centrality.paths import ShortestPaths
+from rankagg_graph.centrality.engine import Engine
 
 
 @pytest.fixture(params=["elimination", "search"], scope="class")
@@ -8,5 +8,5 @@ def engine(request):
     """Small networks always eliminate well, so the search has to be asked for."""
     with pytest.MonkeyPatch.context() as patch:
         if request.param == "search":
-            patch.setattr(ShortestPaths, "plan", None)
+            patch.setattr(Engine, "plan", None)
         yield

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from graph_strategies import graphs
 from hypothesis import given
+from hypothesis import strategies as st
 from pytest import approx
 from scipy.sparse.csgraph import dijkstra
 
@@ -36,6 +37,15 @@ class TestShortestPaths:
         assert found.closeness.tolist() == approx(
             (len(graph) - 1) / np.minimum(distance, finite.max()).sum(axis=1)
         )
+
+    @staticmethod
+    @given(graphs(directed=False), st.booleans())
+    def test_folding_hanging_trees_changes_nothing(graph, with_zero_costs):
+        for _, _, data in graph.edges(data=True):
+            data["weight"] -= with_zero_costs
+        folding = ["betweenness", "closeness", "eccentricity"]
+        unfolded = rg.centralities(graph, [*folding, "harmonic"])[folding]
+        assert rg.centralities(graph, folding).to_numpy() == approx(unfolded.to_numpy(), rel=1e-11, abs=1e-9)
 
     @staticmethod
     @given(graphs(most_nodes=80))

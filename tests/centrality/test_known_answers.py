@@ -37,7 +37,7 @@ class TestShortestPaths:
         assert found.betweenness.tolist() == approx([0, 2, 2, 0])
         assert found.eccentricity.tolist() == [2, 1, 1, 2]
         assert found.closeness.tolist() == [3 / 4, 3 / 2, 3 / 2, 3 / 4]
-        assert approx(1 + 2 + 1) == found.harmonic.B
+        assert found.harmonic.B == approx(1 + 2 + 1)
 
     def test_fewer_zero_cost_steps_win(self):
         assert measure("betweenness", edges("S-A 1, A-T 1, S-B 1, B-C 0, C-T 1"))["A"] == approx(1)

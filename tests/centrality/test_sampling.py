@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 import rankagg_graph as rg
-from rankagg_graph.centrality import paths
+from rankagg_graph.centrality import engine
 from rankagg_graph.centrality.measures import Analysis
 from rankagg_graph.formats.networks import read_network
 from rankagg_graph.model.scores import RankSettings
@@ -49,7 +49,7 @@ def test_the_stated_error_is_about_the_real_one():
 
 
 def test_long_work_is_announced_and_sampled_unless_refused(monkeypatch, caplog):
-    monkeypatch.setattr(paths, "_SWEEP_STEP", 1e-3)
+    monkeypatch.setattr(engine, "_SWEEP_STEP", 1e-3)
     ranking, links = rg.super_rank(streets()), rg.rank_links(streets())
     assert ranking.estimated.all()
     assert links.estimated.all()

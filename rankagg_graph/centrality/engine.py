@@ -1,0 +1,50 @@
+"""The choice between elimination and search, and what each would cost."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from rankagg_graph.centrality.elimination import Elimination, Shortcuts, eliminate
+from rankagg_graph.centrality.pairs import Pairs, Totals
+from rankagg_graph.centrality.routes import Routes
+from rankagg_graph.centrality.search import totals_by_search
+from rankagg_graph.model.arrays import Floats
+
+Walk = Callable[[Pairs], Totals]
+
+# In seconds of one core of the benchmark machine. They are fixed, so that the choice between
+# exact work and a sample is the same on every machine.
+_SWEEP_STEP = 0.15e-9
+_SEARCH_STEP = 3e-9
+_MOST_SEARCHES = 65_536  # More than these would be sampled, so they justify no more elimination.
+
+
+class Engine:
+    """Walks one network's shortest paths, under any costs, on one elimination."""
+
+    def __init__(self, routes: Routes) -> None:
+        self.routes = routes
+
+    @cached_property
+    def plan(self) -> Elimination | None:
+        """None where eliminating would cost more than a small part of what the searches do."""
+        share = min(1, _MOST_SEARCHES / self.routes.size)
+        return eliminate(self.routes.neighbours, budget=1e6 + share * self._search_steps / 16)
+
+    def walk(self, costs: Floats, slack: float, *, backwards: bool = False) -> Walk:
+        """The search steps in where there is no elimination, or where path counts overflow."""
+        routes = self.routes.reversed() if backwards else self.routes
+        shortcuts = self.plan and Shortcuts(self.plan, routes, costs, slack)
+        return lambda pairs: (shortcuts and shortcuts.walk(pairs)) or totals_by_search(routes, costs, pairs)
+
+    def core_seconds(self, *, unordered: bool) -> float:
+        """Of a walk from every source."""
+        if self.plan is None:
+            return _SEARCH_STEP * self._search_steps
+        shortcuts = np.diff(self.plan.start)[self.plan.number]
+        return _SWEEP_STEP * float(self.routes.component_size @ (shortcuts + 3.0)) / (2 if unordered else 1)
+
+    @property
+    def _search_steps(self) -> float:
+        return float(self.routes.component_size @ (np.diff(self.routes.neighbours.indptr) + 10.0))

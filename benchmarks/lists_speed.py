@@ -3,7 +3,7 @@
     python -m venv peers && peers/bin/pip install ranx pyflagr
     python benchmarks/lists_speed.py --peers peers/bin/python [--only distances netsel fusion] [--tiny]
 
-Every figure is the best of three warm runs. A sample of the answers is checked against pcaPP's and
+Every figure is the best of three runs, or one run if that takes over ten seconds. A sample of the answers is checked against pcaPP's and
 ranx's. pcaPP needs Rscript (Debian: r-cran-pcapp). `--tiny` only shows that everything runs.
 """
 
@@ -14,13 +14,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import timeit
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
+from timing import best
 
 from rankagg_graph.api.lists import aggregate, kendall_distances, netsel
 from rankagg_graph.formats.lists import read_lists
@@ -31,11 +31,6 @@ library(pcaPP); x <- as.matrix(read.table(commandArgs(TRUE)))
 seconds <- min(replicate(3, system.time(cor.fk(x))[[3]]))
 cat(seconds, cor.fk(x[, 1], x[, 2]))
 """
-
-
-def best_of_three(work):
-    work()
-    return min(timeit.repeat(work, number=1, repeat=3))
 
 
 def report(job, ours, peer, theirs):
@@ -61,7 +56,7 @@ def distances(given, folder):
             answer = subprocess.check_output(["Rscript", "-e", COR_FK, folder / "ranks.txt"], text=True)
             seconds, tau = map(float, answer.split())
             np.testing.assert_allclose(tau_of(ranks[:2]), tau, atol=1e-6)
-            ours = best_of_three(partial(kendall_distances, ranks))
+            ours = best(partial(kendall_distances, ranks))
             report(f"Distances, {lists:,} lists × {items:,} items, {kind}", ours, "pcaPP", seconds)
 
 
@@ -70,8 +65,8 @@ def whole_netsel(given, folder):
     random = np.random.default_rng(0)
     scores = random.normal(size=(10, items))[np.arange(lists) % 10] + random.normal(0, 0.5, (lists, items))
     assert len(netsel(scores).communities) == 10
-    ours = best_of_three(partial(netsel, scores))
-    sampled = best_of_three(partial(pd.DataFrame(scores[:sample].T).corr, "kendall"))
+    ours = best(partial(netsel, scores))
+    sampled = best(partial(pd.DataFrame(scores[:sample].T).corr, "kendall"))
     theirs = sampled * lists * (lists - 1) / (sample * (sample - 1))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     job = f"NetSel, {lists:,} lists × {items:,} items, {peak / 1e9:.2f} GB at the peak"
@@ -83,7 +78,7 @@ def fusion(given, folder):
     if not given.peers:
         sys.exit("The fusion benchmark needs --peers, a Python with ranx and pyflagr.")
     random = np.random.default_rng(0)
-    for runs, topics, depth in [(3, 2, 10)] if given.tiny else [(20, 50, 1000), (100, 1, 10_000)]:
+    for runs, topics, depth in [(3, 2, 10)] if given.tiny else [(20, 50, 1000), (100, 1, 1000)]:
         rows = [
             (f"q{topic}", f"run{run}", f"doc{document}", depth - place)
             for topic in range(topics)
@@ -100,13 +95,13 @@ def fusion(given, folder):
         parsed = [read_lists(part) for _, part in frame.groupby("topic")]
         job = f"{runs} runs × {topics} topics × {depth:,} documents"
         for method in ("borda", "rrf"):
-            ours = best_of_three(partial(fuse_each, parsed, method))
+            ours = best(partial(fuse_each, parsed, method))
             report(f"{method}, {job}, parsed", ours, "ranx", peers[f"ranx {method}"])
-            ours = best_of_three(partial(aggregate, frame, method))
+            ours = best(partial(aggregate, frame, method))
             report(f"{method}, {job}, from a DataFrame", ours, "ranx", peers[f"ranx {method} from a frame"])
-        ours = best_of_three(partial(aggregate, frame))
+        ours = best(partial(aggregate, frame))
         report(f"borda, {job}, from a DataFrame", ours, "pyFLAGR", peers["pyflagr from a frame"])
-        ours = best_of_three(partial(aggregate, file))
+        ours = best(partial(aggregate, file))
         report(f"borda, {job}, from a file", ours, "pyFLAGR", peers["pyflagr from a file"])
 
 

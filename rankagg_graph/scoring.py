@@ -8,7 +8,6 @@ import pandas as pd
 from rankagg_graph.centrality.communities import node_communities
 from rankagg_graph.centrality.measures import LINK_MEASURES, NODE_MEASURES, Analysis
 from rankagg_graph.errors import InputError
-from rankagg_graph.families import balanced, families_of, family_labels
 from rankagg_graph.model.labels import stable_labels
 from rankagg_graph.model.scores import RankSettings, Scores
 from rankagg_graph.ranking.super_ranking import rank_intervals, ranked
@@ -38,6 +37,8 @@ def score_network(
             "LLS compares ratios, so give it a property with values from 0."
         )
     if settings.by_family:
+        from rankagg_graph.families import balanced, families_of, family_labels
+
         weights = balanced(weights, family_labels(families_of(importance)))
     intervals = [rank_intervals(importance, weights)] if settings.intervals else []
     nodes = pd.concat([ranked(importance, weights), *intervals, measures], axis="columns")

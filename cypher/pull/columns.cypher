@@ -1,4 +1,4 @@
-// Parameters: network, members (null for all). Columns: columns.
+// Parameters: network, and what the conditions name: members, from, below. Columns: columns.
 // Whole columns cross the wire many times faster than rows.
-{{match}} AND ($members IS NULL OR {{among_members}})
+{{match}} AND {{conditions}}
 RETURN [{{columns}}] AS columns

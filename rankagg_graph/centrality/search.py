@@ -12,7 +12,7 @@ from rankagg_graph.model.arrays import Floats, Ints
 from rankagg_graph.runtime.kernels import kernel, lean_kernel
 
 _ARCS_AT_ONCE = 20_000_000
-_CHILDREN = 4
+_ONE, _TWO = np.uint64(1), np.uint64(2)
 
 Positions = NDArray[np.uint32]  # Unsigned, so that Numba need not allow for negative indexes.
 
@@ -43,7 +43,8 @@ def _search(start: Ints, head: Positions, cost: Floats, in_hops: bool, pairs: Pa
     """
     size = len(start) - 1
     distance, count, onward = np.empty(size), np.empty(size), np.empty(size)
-    waiting, keys = np.empty(len(head) + 2, np.uint32), np.empty(len(head) + 2)
+    waiting, keys = np.empty(len(head) + 2, np.uint32), np.empty(len(head) + 5)
+    keys[:] = np.inf
     tails, arcs = np.empty(len(head) + 1, np.uint32), np.empty(len(head) + 1, np.uint32)
     for source in pairs.sources:
         distance[:] = np.inf
@@ -132,29 +133,35 @@ def _dijkstra(
 @lean_kernel
 def _rise(heap: Positions, keys: Floats, hole: int, node: int, key: float) -> None:
     while hole > 0:
-        parent = (hole - 1) // _CHILDREN
-        if keys[parent] <= key:
+        parent = (hole - 1) >> 2
+        if keys[np.uint64(parent)] <= key:
             break
-        heap[hole], keys[hole], hole = heap[parent], keys[parent], parent
-    heap[hole], keys[hole] = node, key
+        _move(heap, keys, parent, hole)
+        hole = parent
+    heap[np.uint64(hole)], keys[np.uint64(hole)] = node, key
 
 
 @lean_kernel
 def _sink(heap: Positions, keys: Floats, last: int) -> None:
-    """Fill the heap's empty top: pull the least children up, then let its last entry rise from below."""
-    hole, child = 0, 1
-    while child + _CHILDREN <= last:
-        left = child + (keys[child + 1] < keys[child])
-        right = child + 2 + (keys[child + 3] < keys[child + 2])
-        child = left + (right - left) * (keys[right] < keys[left])
-        heap[hole], keys[hole], hole = heap[child], keys[child], child
-        child = _CHILDREN * hole + 1
-    if child < last:
-        for sibling in range(child + 1, last):
-            if keys[sibling] < keys[child]:
-                child = sibling
-        heap[hole], keys[hole], hole = heap[child], keys[child], child
-    _rise(heap, keys, hole, heap[last], keys[last])
+    """Fill the heap's empty top: pull the least children up, then let its last entry rise from below.
+
+    A node has four children. Keys past the end are infinite, so all four can always be compared.
+    """
+    node, key, hole = heap[last], keys[last], 0
+    keys[last] = np.inf
+    while 4 * hole + 1 < last:
+        first = np.uint64(4 * hole + 1)
+        a, b, c, d = keys[first], keys[first + _ONE], keys[first + _TWO], keys[first + _TWO + _ONE]
+        child = 4 * hole + 1 + (2 + (d < c) if min(c, d) < min(a, b) else 0 + (b < a))
+        _move(heap, keys, child, hole)
+        hole = child
+    if last:
+        _rise(heap, keys, hole, node, key)
+
+
+@lean_kernel
+def _move(heap: Positions, keys: Floats, source: int, target: int) -> None:
+    heap[np.uint64(target)], keys[np.uint64(target)] = heap[np.uint64(source)], keys[np.uint64(source)]
 
 
 @lean_kernel

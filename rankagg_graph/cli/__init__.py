@@ -1,6 +1,8 @@
 """The `rankagg` command: parse, call, print. Heavy imports wait inside the commands."""
 
 import argparse
+import gc
+import importlib
 import io
 import logging
 import os
@@ -23,6 +25,7 @@ def run() -> NoReturn:
     signal.signal(signal.SIGINT, _interrupt)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Under cron, the locale is often ASCII.
+    gc.set_threshold(200_000)  # Imports make many objects and no garbage.
     code = main(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         with suppress(BrokenPipeError):
@@ -32,6 +35,7 @@ def run() -> NoReturn:
 
 def main(arguments: Sequence[str]) -> int:
     options = build_parser().parse_args(arguments)
+    _import_igraph_without_plotting()
     log, messages = logging.getLogger("rankagg_graph"), logging.StreamHandler(sys.stderr)
     messages.setFormatter(_Printable())
     log.addHandler(messages)
@@ -69,6 +73,16 @@ def build_parser() -> argparse.ArgumentParser:
     for group in (demo, networks, decisions, evaluation, lists, history, service, database):
         group.register(commands)
     return parser
+
+
+def _import_igraph_without_plotting() -> None:
+    """igraph loads matplotlib's pyplot if it can, which costs half a second. No command plots through it."""
+    if "matplotlib" not in sys.modules:
+        sys.modules["matplotlib"] = None  # type: ignore[assignment]
+        try:
+            importlib.import_module("igraph")
+        finally:
+            del sys.modules["matplotlib"]
 
 
 def _workers(scheduler: str | None) -> AbstractContextManager[None]:

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
-
 from rankagg_graph.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -15,6 +13,8 @@ log = logging.getLogger(__name__)
 
 def read_text(path: Path) -> str:
     """The text of a file in UTF-8, in UTF-16 with a byte-order mark, or in Windows-1252."""
+    from bs4.dammit import UnicodeDammit
+
     try:
         decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
     except OSError as error:

@@ -47,11 +47,13 @@ def _matrix(name: str, text: str, path: Path) -> pd.DataFrame:
         raise InputError(f"{path} has no whole mpc.{name} matrix. Save it as a MATPOWER case of version 2.")
     # The library takes only one row a line, without commas.
     body = re.sub(r"\.\.\..*\n", " ", found[1] if found else "").replace(";", "\n").replace(",", " ")
+    # It converts cell by cell, so it gets only the columns that are used.
+    body = "\n".join(" ".join(row.split()[: len(columns)]) for row in body.splitlines())
     rows = parse_file(name, f"mpc.{name} = [{body}];")
     for position, row in enumerate(rows, 1):
         if len(row) < len(columns):
             raise InputError(f"{path}: row {position} of mpc.{name} ends before {columns[-1]}. Complete it.")
-    matrix = pd.DataFrame([row[: len(columns)] for row in rows], columns=columns)
+    matrix = pd.DataFrame(rows, columns=columns)
     for column in matrix.select_dtypes(exclude="number"):
         matrix[column] = [number(str(cell)) for cell in matrix[column]]
     return matrix.astype(float)

@@ -23,7 +23,7 @@ def node_positions(network: Network) -> tuple[Floats, Floats]:
     Where some nodes have coordinates, the rest go near their neighbours. Where none has, a link is
     about 1 long, and the components are packed in rows.
     """
-    points = _own_points(network)
+    points = own_points(network)
     placed = np.isfinite(points).all(axis=1)
     if not placed.all():
         graph = _drawn_links(network)
@@ -33,10 +33,10 @@ def node_positions(network: Network) -> tuple[Floats, Floats]:
 
 def count_placed(network: Network) -> int:
     """How many nodes have coordinates of their own."""
-    return int(np.isfinite(_own_points(network)).all(axis=1).sum())
+    return int(np.isfinite(own_points(network)).all(axis=1).sum())
 
 
-def _own_points(network: Network) -> Floats:
+def own_points(network: Network) -> Floats:
     numbers = network.nodes.reindex(columns=["x", "y"]).apply(pd.to_numeric, errors="coerce")
     return np.array(numbers.to_numpy(np.float64, na_value=np.nan))
 

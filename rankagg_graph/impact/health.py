@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components, dijkstra
-from scipy.spatial import KDTree
 
 from rankagg_graph.model.arrays import Flags, Floats, Ints
 from rankagg_graph.model.names import look_alikes
@@ -106,6 +105,8 @@ def _near_misses(network: Network, points: Floats, known: pd.DataFrame) -> pd.Da
     loose = placed[np.diff(neighbours.indptr)[placed] <= 1]
     if not loose.size:
         return pd.DataFrame()
+
+    from scipy.spatial import KDTree  # Slow to import, and most runs never get here.
 
     reach = _NEAR_MISS * float(np.median(spans[spans > 0]))
     tree = KDTree(points[placed], balanced_tree=False)

@@ -73,10 +73,9 @@ class Network:
     @cached_property
     def ends(self) -> tuple[Ints, Ints]:
         """Each link's source and target, as positions in `nodes`."""
-        source, target = (
-            self.nodes.index.get_indexer(pd.Index(self.links[end])) for end in ("source", "target")
-        )
-        return source.astype(np.int64), target.astype(np.int64)
+        ids, ends = _as_arrow(self.nodes.index), [_as_arrow(self.links[end]) for end in ("source", "target")]
+        places = pc.index_in(pa.concat_arrays(ends), ids).fill_null(-1).to_numpy().astype(np.int64)
+        return places[: len(self.links)], places[len(self.links) :]
 
     @cached_property
     def is_closed(self) -> Flags:
@@ -175,7 +174,11 @@ class Network:
 
 def sorted_by_id(table: pd.DataFrame) -> pd.DataFrame:
     """Arrow sorts text in the same order as Python, several times faster."""
-    return table.take(pc.sort_indices(pa.array(table.index.to_numpy(object), pa.large_string())).to_numpy())
+    return table.take(pc.sort_indices(_as_arrow(table.index)).to_numpy())
+
+
+def _as_arrow(texts: "pd.Index[str] | pd.Series[str]") -> pa.Array:
+    return pa.array(texts.to_numpy(object), pa.large_string())
 
 
 def link_ids(links: pd.DataFrame, *, directed: bool) -> "pd.Index[str]":

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
 
 from rankagg_graph.errors import InputError
 from rankagg_graph.geometry.crs import to_wgs84
-from rankagg_graph.geometry.layout import node_positions
+from rankagg_graph.geometry.layout import node_positions, own_points
 from rankagg_graph.model.arrays import Floats, Ints
 from rankagg_graph.model.network import Network
 from rankagg_graph.service.lazy import built_once
@@ -58,7 +57,7 @@ def places_on_earth(network: Network) -> Places:
     """In longitude and latitude. With no CRS, nothing has a place: degrees are never guessed."""
     if crs := network.crs:
         try:
-            points = _own_points(network)
+            points = own_points(network)
             lines = link_lines(network, points)
             return Places(_degrees(points, crs), lines.moved(_degrees(lines.vertices, crs)))
         except InputError as error:
@@ -76,7 +75,7 @@ def draw(network: Network, on_earth: Places) -> Drawing:
     low, high = np.reshape(plane.bounds or (0, 0, 0, 0), (2, 2))
     scale = np.array([1, -1]) * _PLANE_WIDTH / ((high - low).max() or 1)
     points, vertices = (0.5 + (each - (low + high) / 2) * scale for each in (points, plane.lines.vertices))
-    is_own = np.isfinite(_own_points(network)).any()
+    is_own = np.isfinite(own_points(network)).any()
     return Drawing("plane" if is_own else "layout", Places(points, plane.lines.moved(vertices)))
 
 
@@ -93,8 +92,3 @@ def _mercator(degrees: Floats) -> Floats:
 
 def _degrees(points: Floats, crs: str) -> Floats:
     return np.column_stack(to_wgs84(points[:, 0], points[:, 1], crs)).round(_DECIMALS)
-
-
-def _own_points(network: Network) -> Floats:
-    columns = network.nodes.reindex(columns=["x", "y"]).apply(pd.to_numeric, errors="coerce")
-    return np.asarray(columns.to_numpy(np.float64, na_value=np.nan))

@@ -6,11 +6,15 @@ from rankagg_graph.model.stored import StoredNetwork
 from rankagg_graph.store.statements import quoted
 
 
-def fragments(stored: StoredNetwork) -> dict[str, str]:
-    """Each `match_` fragment ends inside its WHERE, so that a statement may go on with AND."""
+def fragments(stored: StoredNetwork, *, text_keys: bool = False) -> dict[str, str]:
+    """Each `match_` fragment ends inside its WHERE, so that a statement may go on with AND.
+
+    With `text_keys`, node keys are taken as they are, which is faster and lets an index serve a range.
+    """
     mapping = stored.mapping
     labels, types = ("|".join(map(quoted, names)) for names in (mapping.labels, mapping.relationships))
-    node_key, target_key = (f"toStringOrNull({node}.{quoted(mapping.key)})" for node in "ab")
+    keys = (f"{node}.{quoted(mapping.key)}" for node in "ab")
+    node_key, target_key = (key if text_keys else f"toStringOrNull({key})" for key in keys)
     by_ends = f"{node_key} + '~' + {target_key}"
     own_key = f"toStringOrNull(l.{quoted(mapping.link_key)})" if mapping.link_key else "null"
 
@@ -21,7 +25,8 @@ def fragments(stored: StoredNetwork) -> dict[str, str]:
     both_belong = f"{belongs('a')} AND {belongs('b')}"
     return {
         "match_nodes": f"MATCH (a:{labels}) WHERE {belongs('a')}",
-        "match_links": f"MATCH (a:{labels})-[l:{types}]->(b:{labels}) WHERE {both_belong}",
+        # The join reads each target's key once, from the index, and not once for each link.
+        "match_links": f"MATCH (a:{labels})-[l:{types}]->(b:{labels}) USING JOIN ON b WHERE {both_belong}",
         "n_belongs": f"n:{labels} AND {belongs('n')}",
         "types": types,
         "node_key": node_key,
@@ -31,9 +36,9 @@ def fragments(stored: StoredNetwork) -> dict[str, str]:
     }
 
 
-def for_nodes(stored: StoredNetwork) -> dict[str, str]:
+def for_nodes(stored: StoredNetwork, *, text_keys: bool = False) -> dict[str, str]:
     """The fragments for a statement that serves nodes and links alike."""
-    pieces = fragments(stored)
+    pieces = fragments(stored, text_keys=text_keys)
     among = f"{pieces['node_key']} IN $members"
     return pieces | {
         "match": pieces["match_nodes"],
@@ -43,8 +48,8 @@ def for_nodes(stored: StoredNetwork) -> dict[str, str]:
     }
 
 
-def for_links(stored: StoredNetwork) -> dict[str, str]:
-    pieces = fragments(stored)
+def for_links(stored: StoredNetwork, *, text_keys: bool = False) -> dict[str, str]:
+    pieces = fragments(stored, text_keys=text_keys)
     among = f"{pieces['node_key']} IN $members AND {pieces['target_key']} IN $members"
     return pieces | {
         "match": pieces["match_links"],

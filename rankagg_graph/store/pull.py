@@ -2,20 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import compress, pairwise
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from rankagg_graph.errors import InputError, examples
 from rankagg_graph.model.network import Network, sorted_by_id
 from rankagg_graph.model.stored import StoredNetwork
+from rankagg_graph.runtime.parallel import in_threads, thread_count
 from rankagg_graph.store.database import Database
 from rankagg_graph.store.networks import stored_findings
 from rankagg_graph.store.patterns import coordinates, for_links, for_nodes
+from rankagg_graph.store.sizes import BATCH
 from rankagg_graph.store.statements import quoted, statement
 
+_FEWEST_IN_A_PART = 5000
 _ENDS = ("source", "target")
-_PLAIN = ("string", "floating", "integer", "mixed-integer-float", "boolean", "bytes", "empty")
+_PLAIN = ("floating", "integer", "mixed-integer-float", "boolean", "empty")
 
 
 def pull(
@@ -30,14 +36,26 @@ def pull(
     meaning = stored.meaning
     node_names = filter(None, [meaning.supply, meaning.demand, *node_properties])
     link_names = filter(None, [meaning.cost, meaning.strength, meaning.closed, *link_properties])
-    nodes = pull_nodes(database, stored, {name: f"a.{quoted(name)}" for name in node_names}, members)
+    node_values = {name: f"a.{quoted(name)}" for name in node_names}
+    raw = (
+        _fetch(database, stored, for_nodes(stored, text_keys=True), node_values) if members is None else None
+    )
+    text_keys = raw is not None and pd.api.types.infer_dtype(raw.index) == "string"
+    nodes = (
+        sorted_by_id(raw)
+        if raw is not None and text_keys
+        else pull_nodes(database, stored, node_values, members)
+    )
     if not nodes.index.is_unique or "" in nodes.index:
         check_node_keys(database, stored)
 
-    pieces = for_links(stored)
+    pieces = for_links(stored, text_keys=text_keys)
     values = {f"file_{name}" if name in _ENDS else name: f"l.{quoted(name)}" for name in link_names}
     ends = dict(zip(_ENDS, (pieces["node_key"], pieces["target_key"]), strict=True))
-    links = _fetch(database, stored, pieces, ends | values, members)
+    # The server runs a statement on one core, so ranges of source nodes go side by side.
+    parts = max(min(thread_count(), len(nodes) // _FEWEST_IN_A_PART), len(nodes) // BATCH, 1)
+    cuts = [nodes.index[len(nodes) * part // parts] for part in range(1, parts)]
+    links = _fetch(database, stored, pieces, ends | values, members, cuts)
     network = Network(nodes, _with_unique_ids(links), meaning, stored.crs, f"network {stored.name!r}")
     # Somebody may add a node and its link between the two statements.
     known = (network.ends[0] >= 0) & (network.ends[1] >= 0)
@@ -129,21 +147,37 @@ def _fetch(
     stored: StoredNetwork,
     pieces: dict[str, str],
     expressions: dict[str, str],
-    members: Sequence[str] | None,
+    members: Sequence[str] | None = None,
+    cuts: Sequence[str] = (),
 ) -> pd.DataFrame:
     # `collect` drops nulls, which would shift one column against the others.
     collected = [f"collect(coalesce({pieces['key']}, ''))"]
     collected += [f"collect(coalesce({expression}, NaN))" for expression in expressions.values()]
-    text = statement("pull/columns", **pieces, columns=", ".join(collected))
-    ids, *columns = database.read(text, network=stored.name, members=members)[0]["columns"]
-    table = pd.DataFrame(dict(zip(expressions, map(_column, columns), strict=True)), range(len(ids)))
-    return table.set_axis(pd.Index(ids, dtype=object, name="id"))
+
+    def fetch(keys: tuple[str | None, str | None]) -> list[NDArray[np.object_]]:
+        given = {"members": members, "from": keys[0], "below": keys[1]}
+        tests = [pieces["among_members"], f"{pieces['node_key']} >= $from", f"{pieces['node_key']} < $below"]
+        conditions = " AND ".join(compress(tests, [value is not None for value in given.values()])) or "true"
+        text = statement("pull/columns", **pieces, conditions=conditions, columns=", ".join(collected))
+        columns = database.read(text, network=stored.name, **given)[0]["columns"]
+        return [np.fromiter(column, object, len(column)) for column in columns]
+
+    parts = in_threads(fetch, list(pairwise([None, *cuts, None])), label="Pulling")
+    ids, *columns = map(np.concatenate, zip(*parts, strict=True))
+    index = pd.Index(ids, dtype=object, name="id")
+    typed = {
+        name: _typed(pd.Series(column, index, object))
+        for name, column in zip(expressions, columns, strict=True)
+    }
+    return pd.DataFrame(typed, index, copy=False)
 
 
-def _column(values: list[Any]) -> "pd.Series[Any]":
+def _typed(column: "pd.Series[Any]") -> "pd.Series[Any]":
     """Dates, points, lists and mixtures become text, which every file format can hold."""
-    column = pd.Series(values, dtype=None if values else object)
-    return column if pd.api.types.infer_dtype(column) in _PLAIN else column.map(str, na_action="ignore")
+    kind = pd.api.types.infer_dtype(column.to_numpy())
+    if kind in ("string", "bytes"):
+        return column
+    return column.infer_objects() if kind in _PLAIN else column.map(str, na_action="ignore")
 
 
 def _with_unique_ids(links: pd.DataFrame) -> pd.DataFrame:

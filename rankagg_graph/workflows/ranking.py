@@ -138,6 +138,9 @@ def _delete_old_runs(database: Database, name: str, prefix: str) -> None:
 
 def _has_changed(database: Database, stored: StoredNetwork, request: Request, pulled: Network) -> bool:
     try:
-        return pull_requested(database, stored, request).fingerprint != pulled.fingerprint
+        now = pull_requested(database, stored, request)
     except InputError:
         return True
+    if now.nodes.equals(pulled.nodes) and now.links.equals(pulled.links):
+        return False  # The usual case, and quicker than a fingerprint, which also sees past a stored run's types.
+    return now.fingerprint != pulled.fingerprint

@@ -3,7 +3,8 @@
     python -m venv peers && peers/bin/pip install ranx pyflagr
     python benchmarks/lists_speed.py --peers peers/bin/python [--only distances netsel fusion] [--tiny]
 
-Every figure is the best of three runs, or one run if that takes over ten seconds. A sample of the answers is checked against pcaPP's and
+Every figure is the best of three runs, or one run if that takes over ten seconds.
+A sample of the answers is checked against pcaPP's and
 ranx's. pcaPP needs Rscript (Debian: r-cran-pcapp). `--tiny` only shows that everything runs.
 """
 

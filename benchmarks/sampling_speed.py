@@ -3,7 +3,7 @@
     python benchmarks/sampling_speed.py EDGES.csv...
 
 Each side doubles its sample until it gets there; only that last run is timed. Our time is the public
-call on an edge DataFrame. The last column is the same overlap for the whole super-ranking.
+call on an edge DataFrame. Our sample must also bring the whole super-ranking's top 1% to 95%.
 """
 
 import sys
@@ -24,9 +24,9 @@ def overlap(values, exact):
     return len(values.nlargest(count).index.intersection(exact.nlargest(count).index)) / count
 
 
-def first_good_sample(estimate, exact):
+def first_good_sample(estimate, exact, is_enough=lambda size: True):
     for size in 128 * 2 ** np.arange(10):
-        if (share := overlap(estimate(int(size)), exact)) >= 0.95:
+        if (share := overlap(estimate(int(size)), exact)) >= 0.95 and is_enough(int(size)):
             return int(size), share, best(partial(estimate, int(size)), enough=2)
     sys.exit("No sample reached 95%.")
 
@@ -46,9 +46,13 @@ def compare(path):
         return pd.Series(scores, ids.astype(str))
 
     exact = rg.super_rank(table, hops=hops, exact=True)
-    own, other = (first_good_sample(side, exact["betweenness"]) for side in (ours, theirs))
-    whole = overlap(rg.super_rank(table, hops=hops, sample=own[0])["score"], exact["score"])
-    row(Path(path).stem, *own, *other, f"{other[2] / own[2]:.1f}×", whole)
+
+    def whole(size):
+        return overlap(rg.super_rank(table, hops=hops, sample=size)["score"], exact["score"])
+
+    own = first_good_sample(ours, exact["betweenness"], lambda size: whole(size) >= 0.95)
+    other = first_good_sample(theirs, exact["betweenness"])
+    row(Path(path).stem, *own, *other, f"{other[2] / own[2]:.1f}×", whole(own[0]))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,9 @@ from rankagg_graph.errors import InputError
 from rankagg_graph.model.arrays import Floats
 from rankagg_graph.model.network import Network
 from rankagg_graph.model.scores import Estimate, RankSettings
+from rankagg_graph.runtime.memory import require_memory
 
+_BYTES_A_PART = 500  # for each node and link
 _NEED_HARMONIC = ("harmonic", "vulnerability", "all")
 
 
@@ -27,6 +29,11 @@ class Analysis:
     def __init__(
         self, network: Network, whole: Network | None = None, settings: RankSettings | None = None
     ) -> None:
+        require_memory(
+            _BYTES_A_PART * (network.size + len(network.links)),
+            f"Ranking {network.origin}",
+            "Rank a subgraph",
+        )
         self.network = network
         self.settings = settings or RankSettings()
         self.routes = Routes.of(network)

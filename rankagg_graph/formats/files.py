@@ -2,20 +2,26 @@
 
 import logging
 import tempfile
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from rankagg_graph.errors import InputError
+from rankagg_graph.runtime.memory import require_memory
 
 log = logging.getLogger(__name__)
 
+_BYTES_FOR_A_BYTE = 10  # The least that parsing takes: the bytes, their text, and a Python object a cell.
 
-def read_text(path: Path) -> str:
+
+def read_text(path: Path | zipfile.Path) -> str:
     """The text of a file in UTF-8, in UTF-16 with a byte-order mark, or in Windows-1252."""
     from bs4.dammit import UnicodeDammit
 
     try:
+        size = path.stat().st_size if isinstance(path, Path) else path.root.getinfo(path.at).file_size
+        require_memory(_BYTES_FOR_A_BYTE * size, f"Reading {path}")
         decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from error

@@ -46,7 +46,7 @@ def frame_table(frame: pd.DataFrame, origin: str) -> Table:
 
 def _under_header(grid: Table, is_header: HeaderTest | None) -> Table:
     """Without a recognised header, it is the first row that is about as wide as most rows."""
-    cells = np.frompyfunc(str.strip, 1, 1)(grid.cells.to_numpy(object))
+    cells = grid.cells.to_numpy(object)
     filled = cells.astype(bool)
     used = np.flatnonzero(filled.any(axis=1))
     if not len(used):
@@ -100,7 +100,9 @@ def _read_sheet(path: Path, sheet: str | None) -> Table:
     except (OSError, CalamineError) as error:
         raise InputError(f"{path} cannot be read as a spreadsheet: {error}") from error
     return Table(
-        pd.DataFrame([list(map(cell_text, row)) for row in rows], dtype=object), str(path), typed=False
+        pd.DataFrame([[cell_text(cell).strip() for cell in row] for row in rows], dtype=object),
+        str(path),
+        typed=False,
     )
 
 
@@ -126,6 +128,8 @@ def _read_delimited(path: Path) -> Table:
         )
     except pd.errors.ParserError as error:
         raise _parser_fault(path, str(error), width) from error
+    if any(space in text for space in " \t\N{NO-BREAK SPACE}" if space != separator):
+        cells = pd.DataFrame(np.frompyfunc(str.strip, 1, 1)(cells.to_numpy()), dtype=object)
     has_decimal_commas = separator != "," and any(
         _DECIMAL_COMMA.fullmatch(cell) for row in rows for cell in row
     )

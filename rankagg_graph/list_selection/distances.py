@@ -9,7 +9,8 @@ from scipy.spatial.distance import cdist
 from rankagg_graph.errors import InputError
 from rankagg_graph.list_selection.pairs import PairCounts, for_each_block
 from rankagg_graph.model.arrays import Floats
-from rankagg_graph.model.lists import RankedLists, require_memory
+from rankagg_graph.model.lists import RankedLists
+from rankagg_graph.runtime.memory import require_memory
 from rankagg_graph.runtime.parallel import in_threads
 
 

@@ -11,7 +11,8 @@ from scipy import special
 from rankagg_graph.list_selection.distances import mirror
 from rankagg_graph.list_selection.pairs import PairCounts, for_each_block, untied_pairs
 from rankagg_graph.model.arrays import Floats, Ints
-from rankagg_graph.model.lists import RankedLists, require_memory
+from rankagg_graph.model.lists import RankedLists
+from rankagg_graph.runtime.memory import require_memory
 
 EdgeTest = Callable[[slice, slice, PairCounts], Floats]
 

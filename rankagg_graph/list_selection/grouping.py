@@ -10,8 +10,9 @@ from rankagg_graph.list_selection.communities import COMMUNITY_METHODS, adopt_st
 from rankagg_graph.list_selection.distances import check_penalty, footrule_matrix
 from rankagg_graph.list_selection.evidence import Comparison, compare, kendall_test, paper_test
 from rankagg_graph.model.arrays import Flags, Ints
-from rankagg_graph.model.lists import RankedLists, require_memory
+from rankagg_graph.model.lists import RankedLists
 from rankagg_graph.ranking.consensus import CONSENSUS_METHODS
+from rankagg_graph.runtime.memory import require_memory
 
 NETSEL_METHODS = ("default", "paper")
 DISTANCES = ("kendall", "footrule")

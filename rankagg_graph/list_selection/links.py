@@ -8,7 +8,7 @@ from scipy import special
 
 from rankagg_graph.list_selection.evidence import Comparison, discovery_bar, family_wise_bar
 from rankagg_graph.model.arrays import Flags, Floats, Ints
-from rankagg_graph.model.lists import require_memory
+from rankagg_graph.runtime.memory import require_memory
 
 NEIGHBOURS = 10
 _JUMP = 1.3  # A list's neighbours end where the next is this much farther than the last.

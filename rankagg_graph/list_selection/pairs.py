@@ -8,8 +8,9 @@ import numpy as np
 from rankagg_graph.list_selection import _bits, _inversions
 from rankagg_graph.list_selection._vectors import TILE, WORDS
 from rankagg_graph.model.arrays import Floats, Ints
-from rankagg_graph.model.lists import RankedLists, require_memory
+from rankagg_graph.model.lists import RankedLists
 from rankagg_graph.runtime.cluster import spread_into
+from rankagg_graph.runtime.memory import require_memory
 from rankagg_graph.runtime.parallel import in_threads
 
 _LONGEST_PACKED = 2500  # Bits grow with the square of the length; beyond this, walking the lists wins.

@@ -8,13 +8,13 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-import psutil
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
 from rankagg_graph.errors import InputError, examples
 from rankagg_graph.model.arrays import Floats, Ints
+from rankagg_graph.runtime.memory import require_memory
 
 Absent = Literal["below", "unassessed"]
 Texts = NDArray[np.object_]
@@ -198,16 +198,6 @@ def concatenate(*parts: RankedLists) -> RankedLists:
 
 def numbered(count: int) -> Texts:
     return np.array([str(number) for number in range(1, count + 1)], dtype=object)
-
-
-def require_memory(needed: float, job: str) -> None:
-    """Refuse at once what would otherwise swap, or be killed halfway."""
-    free = psutil.virtual_memory().available
-    if needed > free:
-        raise InputError(
-            f"{job} needs about {needed / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free. "
-            "Use fewer or shorter lists, or a larger machine."
-        )
 
 
 def _by_name(given: ArrayLike, kind: str) -> tuple[Texts, Ints, Ints]:

@@ -4,7 +4,8 @@ import numpy as np
 
 from rankagg_graph.errors import InputError
 from rankagg_graph.model.arrays import Floats
-from rankagg_graph.model.lists import RankedLists, require_memory
+from rankagg_graph.model.lists import RankedLists
+from rankagg_graph.runtime.memory import require_memory
 
 MOST_ITEMS = 10_000
 

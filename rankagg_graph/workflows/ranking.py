@@ -142,5 +142,5 @@ def _has_changed(database: Database, stored: StoredNetwork, request: Request, pu
     except InputError:
         return True
     if now.nodes.equals(pulled.nodes) and now.links.equals(pulled.links):
-        return False  # The usual case, and quicker than a fingerprint, which also sees past a stored run's types.
+        return False  # Quicker than a fingerprint, which is needed for a stored run's other types.
     return now.fingerprint != pulled.fingerprint

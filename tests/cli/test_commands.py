@@ -6,6 +6,7 @@ import sys
 
 import networkx as nx
 import pandas as pd
+import psutil
 import pytest
 from support import TOWN, TOWN_NODES, edges, finish, lts_only, spawn, town_files
 
@@ -64,6 +65,16 @@ def test_bad_usage_exits_with_2(rankagg, tmp_path, monkeypatch, arguments, messa
     outcome = rankagg("rank", *arguments, *town_files(tmp_path), code=2)
     assert message in outcome.err
     assert not outcome.out
+
+
+def test_a_file_too_large_for_a_memory_cap_is_refused_before_it_is_read(tmp_path):
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(2**30)
+    process = spawn("rank", tmp_path / "huge.csv")
+    psutil.Process(process.pid).rlimit(psutil.RLIMIT_AS, (8 * 2**30, 8 * 2**30))
+    outcome = finish(process)
+    assert outcome.code == 2
+    assert "needs about 10.7 GB of memory" in outcome.err
 
 
 def test_an_unreachable_database_exits_with_3(rankagg, monkeypatch):

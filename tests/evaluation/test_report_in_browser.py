@@ -14,6 +14,8 @@ PAINTED = """() => {
   return pixels.filter(Boolean).length;
 }"""
 
+pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
+
 
 @pytest.fixture(scope="module")
 def browser():

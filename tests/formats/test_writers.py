@@ -1,4 +1,5 @@
 import json
+import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -51,6 +52,8 @@ def layers():
 
 
 def ogrinfo(*arguments):
+    if not shutil.which("ogrinfo"):
+        pytest.skip("GDAL's programs are not installed")
     done = subprocess.run(
         ["ogrinfo", "-ro", *map(str, arguments)], capture_output=True, text=True, check=True
     )

@@ -8,7 +8,7 @@ import pandas as pd
 from rankagg_graph.errors import InputError, examples
 from rankagg_graph.formats.lists import columns
 from rankagg_graph.formats.lists.options import ListOptions
-from rankagg_graph.formats.table import Table
+from rankagg_graph.formats.table import Table, plain_name
 from rankagg_graph.model.arrays import Ints
 from rankagg_graph.model.lists import RankedLists, Texts, from_entries
 
@@ -18,7 +18,8 @@ def is_long(table: Table) -> bool:
 
 
 def is_header(row: list[str]) -> bool:
-    return is_long(Table(pd.DataFrame(columns=row), ""))
+    names = set(map(plain_name, row))
+    return not (names.isdisjoint(columns.LIST) or names.isdisjoint(columns.ITEM))
 
 
 def by_topic(table: Table, options: ListOptions) -> dict[str, Table]:

@@ -44,8 +44,8 @@ class FoldedEngine:
         to_roots = totals(routes.component[hanging], stem * inside, routes.size)[routes.component]
 
         def walk(pairs: Pairs) -> Totals:
-            weights = {"source_weight": weight[core], "target_weight": weight[core]}
-            found = walk_core(pairs._replace(sources=np.arange(len(core)), beyond=deepest[core], **weights))
+            weighted = pairs._replace(source_weight=weight[core], target_weight=weight[core])
+            found = walk_core(weighted._replace(sources=np.arange(len(core)), beyond=deepest[core]))
             whole = no_totals(len(costs), routes.size)
             whole.flow[self._core_routes], whole.flow[self._stems] = found.flow, inside * outside
             whole.distance_sum[core], whole.farthest[core] = (

@@ -78,7 +78,7 @@ class ShortestPaths:
         routes, everyone = self.routes, np.arange(self.routes.size)
         failed = np.isin(everyone, [] if without is None else without)
         costs = np.where(failed[routes.tail] | failed[routes.head], np.inf, self.metric.costs)
-        pairs = self._pairs(1.0 * np.isin(everyone, everyone if sources is None else sources))
+        pairs = self._pairs(np.isin(everyone, everyone if sources is None else sources).astype(np.float64))
         found = self._engine.walk(costs, self.metric.slack)(pairs._replace(with_flows=False))
         return float(found.harmonic.sum()) / self.metric.unit
 

@@ -14,7 +14,7 @@ from rankagg_graph.formats.tables import frame_table
 
 
 def draft_of_object(graph: object, options: ReadOptions) -> Draft:
-    if sparse.issparse(graph):
+    if _is_matrix(graph):
         return _draft_of_matrix(graph, directed=options.directed)
     if _is_graph_of("networkx", graph):
         return draft_of_networkx(graph, "the graph")
@@ -28,8 +28,8 @@ def draft_of_object(graph: object, options: ReadOptions) -> Draft:
 
 def own_labels(graph: Any) -> list[Any] | None:
     """The nodes as the object itself calls them, in its order; None for a file."""
-    if sparse.issparse(graph):
-        return list(range(sparse.coo_array(graph).shape[0]))
+    if _is_matrix(graph):
+        return list(range(graph.shape[0]))
     if _is_graph_of("networkx", graph):
         return list(graph)
     if _is_graph_of("igraph", graph):
@@ -83,6 +83,10 @@ def _draft(
         links = links.rename(columns={"id": "file_id"})
     nodes = nodes.rename(columns={"id": "file_id"}).assign(id=pd.Series(labels, dtype=object))
     return Draft(frame_table(links, origin), frame_table(nodes, origin), directed=directed)
+
+
+def _is_matrix(graph: object) -> bool:
+    return sparse.issparse(graph)
 
 
 def _is_graph_of(library: str, graph: object) -> bool:

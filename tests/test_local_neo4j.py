@@ -19,7 +19,7 @@ from rankagg_graph.local_neo4j.server import LocalServer
 
 @pytest.fixture(scope="module")
 def local():
-    """The server of this session's RANKAGG_HOME, started by two commands at once."""
+    """The server of the tests' RANKAGG_HOME, started by two commands at once."""
     starts = [spawn("db", "start", "--json") for _ in range(2)]
     first, second = (finish(start) for start in starts)
     assert (first.code, second.code) == (0, 0), first.err + second.err

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import argparse
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,6 +18,8 @@ def add_command(commands: Commands, name: str, command: Callable[[Namespace], No
     """The function's docstring is the command's help."""
     parser = commands.add_parser(name, help=command.__doc__, description=command.__doc__, allow_abbrev=False)
     parser.set_defaults(command=command)
+    # Or a box west of Greenwich, like -0.2,51.4,0,51.6, would pass for an option.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
     return parser
 
 

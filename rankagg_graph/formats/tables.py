@@ -66,7 +66,9 @@ def _under_header(grid: Table, is_header: HeaderTest | None) -> Table:
         raise grid.fault(row + 1, _too_wide(np.flatnonzero(filled[row])[-1] + 1, len(header)))
     kept = [column for column, name in enumerate(header) if name or filled[body, column].any()]
     names = np.array(_unique_names(header, grid.origin), object)[kept]
-    return replace(grid, cells=pd.DataFrame(cells[np.ix_(body, np.array(kept))], body + 1, names, dtype=object))
+    return replace(
+        grid, cells=pd.DataFrame(cells[np.ix_(body, np.array(kept))], body + 1, names, dtype=object)
+    )
 
 
 def _too_wide(cells: object, headers: object) -> str:

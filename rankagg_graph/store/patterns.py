@@ -28,6 +28,7 @@ def fragments(stored: StoredNetwork, *, text_keys: bool = False) -> dict[str, st
         # The join reads each target's key once, from the index, and not once for each link.
         "match_links": f"MATCH (a:{labels})-[l:{types}]->(b:{labels}) USING JOIN ON b WHERE {both_belong}",
         "n_belongs": f"n:{labels} AND {belongs('n')}",
+        "among_members": f"{node_key} IN $members",
         "types": types,
         "node_key": node_key,
         "target_key": target_key,
@@ -39,24 +40,14 @@ def fragments(stored: StoredNetwork, *, text_keys: bool = False) -> dict[str, st
 def for_nodes(stored: StoredNetwork, *, text_keys: bool = False) -> dict[str, str]:
     """The fragments for a statement that serves nodes and links alike."""
     pieces = fragments(stored, text_keys=text_keys)
-    among = f"{pieces['node_key']} IN $members"
-    return pieces | {
-        "match": pieces["match_nodes"],
-        "entity": "a",
-        "key": pieces["node_key"],
-        "among_members": among,
-    }
+    return pieces | {"match": pieces["match_nodes"], "entity": "a", "key": pieces["node_key"]}
 
 
 def for_links(stored: StoredNetwork, *, text_keys: bool = False) -> dict[str, str]:
     pieces = fragments(stored, text_keys=text_keys)
-    among = f"{pieces['node_key']} IN $members AND {pieces['target_key']} IN $members"
-    return pieces | {
-        "match": pieces["match_links"],
-        "entity": "l",
-        "key": pieces["link_key"],
-        "among_members": among,
-    }
+    both_ends = f"{pieces['among_members']} AND {pieces['target_key']} IN $members"
+    own = {"match": pieces["match_links"], "entity": "l", "key": pieces["link_key"]}
+    return pieces | own | {"among_members": both_ends}
 
 
 def coordinates(stored: StoredNetwork) -> dict[str, str]:

@@ -125,8 +125,9 @@ def test_the_main_job(server, rankagg, tmp_path, name):
 @lts_only
 def test_attach(cypher, rankagg, name):
     cypher(f"CREATE (:{name} {{k: 1}})-[:PIPE]->(:{name} {{k: 2}})-[:PIPE]->(:{name} {{k: 3}})")
-    rankagg("attach", name, "--label", name, "--relationship", "PIPE", "--key", "k")
+    rankagg("attach", name, "--label", name, "--relationship", "PIPE", "--key", "k", "--x", "k", "--y", "k")
     assert rankagg.json("rank", "--network", name)[0]["id"] == "2"
+    assert len(rankagg.json("rank", "--network", name, "--bbox", "-0.5,0,2.5,9")) == 2
 
 
 @lts_only

@@ -35,7 +35,8 @@ from rankagg_graph.workflows.ranking import publish_ranking
 from rankagg_graph.workflows.requests import Request
 
 GDS = Path(__file__).with_name("gds-2.13.9.jars")
-ROUNDS = 4  # The first warms the server, and is not counted.
+ROUNDS = 8
+WARMING = 3  # Rounds in which the JVM compiles both sides' code. They are not counted.
 
 
 def node(name, key):
@@ -90,7 +91,7 @@ def moving_data(driver, database, path):
 
 def compare(step, *sides):
     rounds = [[seconds(partial(side, turn)) for side in sides] for turn in range(ROUNDS)]
-    ours, usual = map(median, zip(*rounds[1:], strict=True))
+    ours, usual = map(median, zip(*rounds[WARMING:], strict=True))
     row(step, ours, usual, f"{usual / ours:.1f}×")
 
 
@@ -119,7 +120,7 @@ def against_gds(driver, database, path):
             whole_command("rank", "--network", "whole", "--weights", next(weights), *options)[0]
             for _ in range(ROUNDS)
         ]
-        row(label, ours := median(runs[1:]), theirs, f"{theirs / ours:.1f}×")
+        row(label, ours := median(runs[WARMING:]), theirs, f"{theirs / ours:.1f}×")
 
 
 def main():

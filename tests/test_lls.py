@@ -63,7 +63,7 @@ def test_weighted_incomplete_rankings_equal_their_ratio_matrices():
 
 @pytest.mark.parametrize("units", [(1, 1), (1000, 1), (1, 1000)])
 def test_a_zero_keeps_its_order_in_any_unit(units):
-    scores = rg.lls(pd.DataFrame([[4, 0], [4, 0.25], [1, 0]], list("XYZ")) * units)
+    scores = rg.lls(pd.DataFrame([[4, 0], [4, 0.25], [1, 0]], list("XYZ")) * np.array(units))
     assert scores.Y > scores.X > scores.Z
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from rankagg_graph.centrality.paths import ShortestPaths
 from rankagg_graph.centrality.routes import Routes, igraph_of, totals
-from rankagg_graph.model.arrays import Floats, Ints
+from rankagg_graph.model.arrays import TIE_TOLERANCE, Floats, Ints
 from rankagg_graph.runtime.kernels import kernel
 
 
@@ -49,7 +49,7 @@ def demand_through(paths: ShortestPaths, supply: Floats, demand: Floats) -> tupl
         crossing = leaving + totals(routes.head, flow, routes.size)
         supplied = supply * np.bincount(routes.component, share)[routes.component]
         leaving = (crossing - share * available + supplied) / 2
-        leaving[leaving < 1e-10 * crossing] = 0
+        leaving[leaving < TIE_TOLERANCE * crossing] = 0
     return leaving, flow
 
 

@@ -4,7 +4,6 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -50,7 +49,7 @@ def read_gtfs(path: Path, options: ReadOptions) -> Draft:
 
 
 @contextmanager
-def _feed_folder(path: Path) -> Iterator[Path]:
+def _feed_folder(path: Path) -> Iterator[Path | zipfile.Path]:
     if path.is_dir():
         yield path
         return
@@ -59,10 +58,10 @@ def _feed_folder(path: Path) -> Iterator[Path]:
         inside = [
             name.removesuffix("stops.txt") for name in archive.namelist() if Path(name).name == "stops.txt"
         ]
-        yield cast(Path, zipfile.Path(archive, min(inside, key=len, default="")))
+        yield zipfile.Path(archive, min(inside, key=len, default=""))
 
 
-def _read(feed: Path, name: str, required: list[str], optional: list[str]) -> pd.DataFrame:
+def _read(feed: Path | zipfile.Path, name: str, required: list[str], optional: list[str]) -> pd.DataFrame:
     """Columns of categories, since a timetable repeats a few values millions of times."""
     file = feed / name
     if not file.exists():
@@ -85,7 +84,7 @@ def _read(feed: Path, name: str, required: list[str], optional: list[str]) -> pd
     return pd.DataFrame({name: cells.dictionary_encode().to_pandas() for name, cells in trimmed.items()})
 
 
-def _stops(feed: Path) -> pd.DataFrame:
+def _stops(feed: Path | zipfile.Path) -> pd.DataFrame:
     """Every stop, with the position of the `station` that it belongs to, which may be its own."""
     table = _read(feed, "stops.txt", ["stop_id"], ["stop_name", "stop_lon", "stop_lat", "parent_station"])
     table = table.astype(str).drop_duplicates("stop_id", ignore_index=True)
@@ -98,7 +97,7 @@ def _stops(feed: Path) -> pd.DataFrame:
     )
 
 
-def _stations(stop_ids: "pd.Series[str]", stops: pd.DataFrame, file: Path) -> Ints:
+def _stations(stop_ids: "pd.Series[str]", stops: pd.DataFrame, file: Path | zipfile.Path) -> Ints:
     named = stop_ids.astype("category").cat
     position = pd.Index(stops["id"]).get_indexer(named.categories)[named.codes]
     if (position < 0).any():
@@ -108,7 +107,7 @@ def _stations(stop_ids: "pd.Series[str]", stops: pd.DataFrame, file: Path) -> In
     return np.asarray(stops["station"].to_numpy()[position])
 
 
-def _rides(feed: Path, stops: pd.DataFrame) -> pd.DataFrame:
+def _rides(feed: Path | zipfile.Path, stops: pd.DataFrame) -> pd.DataFrame:
     file = feed / "stop_times.txt"
     calls = _read(
         feed, file.name, ["trip_id", "stop_id", "stop_sequence"], ["arrival_time", "departure_time"]
@@ -137,7 +136,7 @@ def _rides(feed: Path, stops: pd.DataFrame) -> pd.DataFrame:
     return rides.assign(time=rides["time"].round(3), kind="ride")
 
 
-def _seconds(times: "pd.Series[str]", file: Path) -> Floats:
+def _seconds(times: "pd.Series[str]", file: Path | zipfile.Path) -> Floats:
     """Hours may pass 24. A blank is NaN."""
     clock = times.astype("category").cat
     spellings = clock.categories.str.strip()
@@ -163,7 +162,7 @@ def _timed(trip: Ints, arrival: Floats, departure: Floats) -> tuple[Floats, Floa
     return arrival, departure
 
 
-def _transfers(feed: Path, stops: pd.DataFrame) -> pd.DataFrame:
+def _transfers(feed: Path | zipfile.Path, stops: pd.DataFrame) -> pd.DataFrame:
     file, ends = feed / "transfers.txt", ["from_stop_id", "to_stop_id"]
     table = _read(feed, file.name, [], [*ends, "transfer_type", "min_transfer_time"]).astype(str)
     table = table[

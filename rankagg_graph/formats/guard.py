@@ -3,6 +3,7 @@
 import logging
 import tempfile
 import warnings
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +12,7 @@ from rankagg_graph.errors import InputError, RankaggError
 
 
 @contextmanager
-def reading_as(path: Path, format_name: str) -> Iterator[None]:
+def reading_as(path: Path | zipfile.Path, format_name: str) -> Iterator[None]:
     """Turn whatever a parser raises into an InputError: on a broken file, parsers raise anything."""
     try:
         with quietly():

@@ -37,15 +37,7 @@ def pull(
     node_names = filter(None, [meaning.supply, meaning.demand, *node_properties])
     link_names = filter(None, [meaning.cost, meaning.strength, meaning.closed, *link_properties])
     node_values = {name: f"a.{quoted(name)}" for name in node_names}
-    raw = (
-        _fetch(database, stored, for_nodes(stored, text_keys=True), node_values) if members is None else None
-    )
-    text_keys = raw is not None and pd.api.types.infer_dtype(raw.index) == "string"
-    nodes = (
-        sorted_by_id(raw)
-        if raw is not None and text_keys
-        else pull_nodes(database, stored, node_values, members)
-    )
+    nodes, text_keys = _nodes_and_key_kind(database, stored, node_values, members)
     if not nodes.index.is_unique or "" in nodes.index:
         check_node_keys(database, stored)
 
@@ -69,6 +61,17 @@ def pull_nodes(
     members: Sequence[str] | None = None,
 ) -> pd.DataFrame:
     return sorted_by_id(_fetch(database, stored, for_nodes(stored), expressions, members))
+
+
+def _nodes_and_key_kind(
+    database: Database, stored: StoredNetwork, expressions: dict[str, str], members: Sequence[str] | None
+) -> tuple[pd.DataFrame, bool]:
+    """The nodes, and whether every key is known to be text already. A subgraph cannot show that."""
+    if members is None:
+        nodes = _fetch(database, stored, for_nodes(stored, text_keys=True), expressions)
+        if pd.api.types.infer_dtype(nodes.index) == "string":
+            return sorted_by_id(nodes), True
+    return pull_nodes(database, stored, expressions, members), False
 
 
 def pull_names(database: Database, stored: StoredNetwork, ids: Sequence[str]) -> pd.DataFrame:

@@ -1,7 +1,8 @@
 """Writing a run's scores as properties, all or nothing. Callers hold the network's lock.
 
-A run that fits is stored, written and pointed at in one transaction. A larger one is stored and
-marked first, and written in batches; if that is cut short, `finish_publishing` completes it.
+A run is stored and announced, its properties are written, and the pointer moves last. The pointer has
+a transaction to itself, because a reader can see part of a commit: the pointer, but not yet its run.
+What is cut short after the announcement, `finish_publishing` completes.
 """
 
 import logging
@@ -48,20 +49,16 @@ def publish(
     """`is_new` is False for a run that is stored already."""
     previous = published_run(database, stored.name, run.prefix)
     _refuse_overwriting(database, stored, run, previous)
-    names = {"network": stored.name, "prefix": run.prefix, "run": run.id}
 
-    def begin(transaction: Transaction) -> None:
+    def announce(transaction: Transaction) -> None:
         transaction.run(statement("networks/touch"), network=stored.name)
         if is_new:
             save_run(transaction, run, ranked.network, ranked.scores)
+        transaction.run(statement("publish/announce"), network=stored.name, prefix=run.prefix, run=run.id)
 
     def at_once(transaction: Transaction) -> int:
-        begin(transaction)
+        announce(transaction)
         return sum(step(transaction) for step in _steps(stored, ranked, run, previous, batch=None))
-
-    def announce(transaction: Transaction) -> None:
-        begin(transaction)
-        transaction.run(statement("publish/announce"), **names)
 
     written = None
     if run.nodes + run.links <= ONE_TRANSACTION:
@@ -70,6 +67,7 @@ def publish(
     if written is None:
         database.writing(announce)
         written = _in_batches(database, stored, ranked, run, previous)
+    _point_at(database, stored, run)
     if (
         (missed := run.nodes + run.links * bool(run.link_columns) - written) > 0
         and is_new
@@ -95,6 +93,7 @@ def finish_publishing(database: Database, stored: StoredNetwork) -> None:
                 published_run(database, stored.name, prefix),
             )
             _in_batches(database, stored, snapshot(database, stored, run), run, previous)
+            _point_at(database, stored, run)
 
 
 def erase(database: Database, stored: StoredNetwork) -> None:
@@ -125,7 +124,7 @@ def _in_batches(
 def _steps(
     stored: StoredNetwork, ranked: Ranked, run: Run, previous: Run | None, *, batch: int | None
 ) -> Iterator[Callable[[Transaction], int]]:
-    """Stamp, sweep what was not stamped, and move the pointer last. Each step counts what it stamped."""
+    """Stamp, and sweep what was not stamped. Each step counts what it stamped."""
     scores, ids = ranked.scores, ranked.network.nodes.index
     kinds = [
         (for_nodes(stored), scores.nodes, np.arange(len(ids)), previous.node_columns if previous else ()),
@@ -147,13 +146,12 @@ def _steps(
             yield _writer(text, run, rows, members=as_list(ids[first : first + batch]))
         yield _writer(text, run, table[:0], members=None)
 
-    names = {
-        "network": stored.name,
-        "prefix": run.prefix,
-        "run": run.id,
-        "is_main": run.prefix == stored.prefix,
-    }
-    yield lambda transaction: len(transaction.run(statement("publish/point"), **names))
+
+def _point_at(database: Database, stored: StoredNetwork, run: Run) -> None:
+    is_main = run.prefix == stored.prefix
+    database.write(
+        statement("publish/point"), network=stored.name, prefix=run.prefix, run=run.id, is_main=is_main
+    )
 
 
 def _writer(

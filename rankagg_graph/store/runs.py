@@ -1,7 +1,7 @@
 """Runs, each stored whole and never changed: its scores, and the model that it saw."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import Any
 
 import pandas as pd
@@ -10,7 +10,7 @@ from rankagg_graph.errors import InputError
 from rankagg_graph.model.network import Meaning, Network
 from rankagg_graph.model.scores import Estimate, RankSettings, Scores, best_first
 from rankagg_graph.model.stored import Ranked, Run, StoredNetwork, Subgraph
-from rankagg_graph.store.database import Database, Transaction
+from rankagg_graph.store.database import Database, Rows, Transaction
 from rankagg_graph.store.packing import packed, restored, unpacked
 from rankagg_graph.store.statements import statement
 
@@ -47,12 +47,12 @@ def save_run(transaction: Transaction, run: Run, network: Network, scores: Score
 
 def list_runs(database: Database, network: str, prefix: str) -> list[Run]:
     """Newest first."""
-    return [_run(row["run"]) for row in database.read(statement("runs/list"), network=network, prefix=prefix)]
+    return _whole_runs(database.read(statement("runs/list"), network=network, prefix=prefix))
 
 
 def find_run(database: Database, network: str, run_id: str) -> Run:
-    for row in database.read(statement("runs/find"), network=network, run=run_id):
-        return _run(row["run"])
+    for run in _whole_runs(database.read(statement("runs/find"), network=network, run=run_id)):
+        return run
     raise InputError(
         f"{network!r} has no run {run_id!r}. See its runs with: rankagg runs --network {network}"
     )
@@ -61,6 +61,8 @@ def find_run(database: Database, network: str, run_id: str) -> Run:
 def run_table(database: Database, run: Run, name: str) -> pd.DataFrame:
     """The scores of a run's "nodes" or "links", or another of its tables."""
     for row in database.read(statement("runs/table"), run=run.id, name=name):
+        if row["parquet"] is None:
+            break
         table = unpacked(row["parquet"])
         return table.set_axis(table.index.astype(object)) if name in ("nodes", "links") else table
     raise InputError(f"Run {run.id} has just been deleted. Run the command again.")
@@ -85,6 +87,12 @@ def snapshot(database: Database, stored: StoredNetwork, run: Run) -> Ranked:
 def delete_runs(database: Database, runs: list[Run]) -> None:
     if runs:
         database.write(statement("runs/delete"), runs=[run.id for run in runs])
+
+
+def _whole_runs(rows: Rows) -> list[Run]:
+    """A reader can see a run while its deletion commits, with some of its properties gone."""
+    names = {field.name for field in fields(Run)}
+    return [_run(row["run"]) for row in rows if names <= {*(row["run"] or ())}]
 
 
 def _run(properties: dict[str, Any]) -> Run:

@@ -8,7 +8,8 @@ from support import TOWN, TOWN_NODES, edges
 
 import rankagg_graph as rg
 from rankagg_graph.store import publish
-from rankagg_graph.store.database import Database
+from rankagg_graph.store.database import Database, Transaction
+from rankagg_graph.store.statements import statement
 from rankagg_graph.workflows import ranking
 
 STAMPS = """MATCH (a:Asset {network: $n}) OPTIONAL MATCH (a)-[l:LINK]->()
@@ -160,6 +161,29 @@ def test_readers_of_the_run_never_see_a_mix(db, cypher, name):
     while writer.is_alive():
         seen |= {tuple(db.top(name).index), tuple(db.query("dashboard_top", network=name)["id"])}
     assert seen == allowed
+
+
+@pytest.mark.usefixtures("either_way")
+def test_a_run_is_committed_before_anything_points_at_it(db, cypher, name, monkeypatch):
+    db.load(TOWN, name)
+    committed, run = [], Transaction.run
+
+    def watched(transaction, text, /, **parameters):
+        if text == statement("publish/point"):
+            committed.extend(cypher("MATCH (:RankaggRun {id: $run})-->(t) RETURN t.name", **parameters))
+        return run(transaction, text, **parameters)
+
+    monkeypatch.setattr(Transaction, "run", watched)
+    db.rank(name)
+    assert {("nodes",), ("links",)} <= {*committed}
+
+
+def test_a_run_that_is_half_deleted_is_not_listed(db, cypher, name):
+    db.load(TOWN, name)
+    db.rank(name)
+    db.rank(name, measures=["degree"])
+    cypher("MATCH (r:RankaggRun {network: $n, number: 1}) REMOVE r.meaning", n=name)
+    assert db.runs(name)["published"].tolist() == [True]
 
 
 def test_communities_keep_their_labels_as_the_network_grows(db, name):

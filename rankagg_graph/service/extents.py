@@ -1,10 +1,16 @@
 """The `bbox` and `datetime` parameters of OGC API Features."""
 
 import math
-from datetime import datetime
+import re
 
 from rankagg_graph.service.lines import Box
 from rankagg_graph.service.refusals import BadRequestError
+
+# RFC 3339, with its leap second. A date alone, or a time with no seconds or offset, passes too.
+_DAY = r"(0[1-9]|1[0-2])-(0[1-9]|[12][0-9])|(0[13-9]|1[0-2])-30|(0[13578]|1[02])-31"
+_CLOCK = r"([01][0-9]|2[0-3]):[0-5][0-9]"
+_MOMENT = rf"[0-9]{{4}}-({_DAY})([Tt ]{_CLOCK}(:([0-5][0-9]|60)(\.[0-9]+)?)?([Zz]|[+-]{_CLOCK})?)?"
+DATETIME_PATTERN = rf"^({_MOMENT}(/({_MOMENT}|\.\.)?)?|(\.\.)?/{_MOMENT})$"
 
 
 def parse_bbox(text: str) -> tuple[Box, ...]:
@@ -25,9 +31,5 @@ def parse_bbox(text: str) -> tuple[Box, ...]:
 
 
 def check_datetime(text: str) -> None:
-    try:
-        moments = [datetime.fromisoformat(end.upper()) for end in text.split("/", 1) if end not in ("", "..")]
-    except ValueError:
-        moments = []
-    if not moments:
+    if not re.fullmatch(DATETIME_PATTERN, text):
         raise BadRequestError("datetime takes a moment such as 2026-01-31T12:00:00Z, or a period START/END.")

@@ -1,5 +1,6 @@
 """The editions on offer, and the thread that keeps them current."""
 
+import gc
 import logging
 import threading
 import time
@@ -14,8 +15,7 @@ from rankagg_graph.model.stored import StoredNetwork
 from rankagg_graph.service.edition import Edition, read_edition, url_name
 from rankagg_graph.service.faults import FaultLog, fault_text
 from rankagg_graph.service.refusals import NotFoundError, NotReadyError, RunGoneError
-from rankagg_graph.store.database import Database
-from rankagg_graph.store.logins import is_refused_login
+from rankagg_graph.store.database import Database, is_refused_login
 from rankagg_graph.store.netsel_runs import PublishedNetsel, netsel_pointers, published_netsel
 from rankagg_graph.store.networks import stored_networks
 from rankagg_graph.store.publish import pointers
@@ -47,6 +47,7 @@ class Library:
         self._retired: dict[str, list[_Retired]] = {}
         self._next_try: dict[str, float] = {}
         self._faults = FaultLog()
+        self._in_memory: WeakSet[Edition] = WeakSet()
         self._drawn: WeakSet[Edition] = WeakSet()
         self._drawer: threading.Thread | None = None
 
@@ -107,6 +108,13 @@ class Library:
         self._refresh_netsel(database)
         self.is_ready = True
         self._draw_ahead()
+        self._free_unserved()
+
+    def _free_unserved(self) -> None:
+        """An edition's caches point back at it, and a quiet service may never collect cycles by itself."""
+        served = len(self.editions) + sum(map(len, self._retired.values()))
+        if len(self._in_memory) > served:
+            gc.collect()
 
     def _draw_ahead(self) -> None:
         """In a thread of its own, so that a slow layout never delays the next run."""
@@ -134,6 +142,7 @@ class Library:
             return
         try:
             edition = read_edition(database, stored, pointer.published)
+            self._in_memory.add(edition)
             edition.prepare()
         except Exception as error:  # One broken network must not freeze the others.
             self._faults.failed(f"network {stored.name!r}", error)

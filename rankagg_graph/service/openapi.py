@@ -6,6 +6,7 @@ from typing import Any
 from fastapi import Request
 
 from rankagg_graph.service.edition import LAYERS
+from rankagg_graph.service.extents import DATETIME_PATTERN
 from rankagg_graph.service.gate import OPEN_PATHS
 from rankagg_graph.service.library import Library
 from rankagg_graph.service.queries import LARGEST_PAGE, USUAL_PAGE
@@ -22,26 +23,24 @@ _REFUSAL = {
         "description": {"type": "string"},
     },
 }
-_BBOX = {
-    "name": "bbox",
-    "in": "query",
-    "description": "West, south, east and north in degrees.",
-    "style": "form",
-    "explode": False,
-    "schema": {
-        "type": "array",
-        "items": {"type": "number"},
-        "oneOf": [{"minItems": count, "maxItems": count} for count in (4, 6)],
-    },
-}
-# QGIS reads its page size from here and nowhere else.
-_LIMIT = {
-    "name": "limit",
-    "in": "query",
-    "description": "A value above the maximum counts as the maximum.",
-    "style": "form",
-    "explode": False,
-    "schema": {"type": "integer", "minimum": 1, "maximum": LARGEST_PAGE, "default": USUAL_PAGE},
+# The standard's own parameters, in the form that it prescribes: a description, and a schema.
+_STANDARD_PARAMETERS = {
+    "bbox": (
+        "West, south, east and north in degrees. A south above the north is refused.",
+        {
+            "type": "array",
+            "items": {"type": "number"},
+            "oneOf": [{"minItems": count, "maxItems": count} for count in (4, 6)],
+        },
+    ),
+    "datetime": (
+        "An RFC 3339 moment, or START/END with `..` for one open end. Features have no time, so all match.",
+        {"type": "string", "pattern": DATETIME_PATTERN},
+    ),
+    "limit": (
+        "A value above the maximum counts as the maximum.",
+        {"type": "integer", "minimum": 1, "maximum": LARGEST_PAGE, "default": USUAL_PAGE},
+    ),
 }
 
 
@@ -50,7 +49,18 @@ def api_document(request: Request, library: Library) -> dict[str, Any]:
     document["servers"] = [{"url": str(request.base_url).rstrip("/")}]
     components, paths = document["components"], document["paths"]
     components["schemas"] = {"Failures": components["schemas"]["Failures"], "Refusal": _REFUSAL}
-    components["parameters"] = {"limit": _LIMIT, "bbox": _BBOX}
+    # QGIS reads its page size from here and nowhere else.
+    components["parameters"] = {
+        name: {
+            "name": name,
+            "in": "query",
+            "style": "form",
+            "explode": False,
+            "description": text,
+            "schema": schema,
+        }
+        for name, (text, schema) in _STANDARD_PARAMETERS.items()
+    }
     if request.app.state.settings.token:
         schemes = ("bearer", "basic")
         components["securitySchemes"] = {name: {"type": "http", "scheme": name} for name in schemes}

@@ -55,12 +55,10 @@ class Items(OfRun):
 
     model_config = ConfigDict(extra="allow")
 
-    limit: int = Field(USUAL_PAGE, ge=1, description=f"More than {LARGEST_PAGE} counts as {LARGEST_PAGE}.")
+    limit: int = Field(USUAL_PAGE, ge=1)
     offset: int = Field(0, ge=0)
     bbox: str | None = None
-    datetime: str | None = Field(
-        None, description="Features have no time, so all match an instant or period."
-    )
+    datetime: str | None = None
     top: int | None = Field(None, ge=1, description="Only ranks up to this one.")
 
 

@@ -50,6 +50,8 @@ def http_server(app: ASGIApp) -> uvicorn.Server:
         access_log=False,
         server_header=False,
         log_config=None,
+        # Longer than clients and proxies keep an idle connection, or their request can cross its closing.
+        timeout_keep_alive=75,
         timeout_graceful_shutdown=5,
     )
     return uvicorn.Server(config)

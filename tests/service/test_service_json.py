@@ -1,5 +1,9 @@
+import gc
 import math
 import signal
+import threading
+import weakref
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
 import httpx
@@ -9,6 +13,7 @@ from service_support import ODD_IDS, PLACED_NODES, WITHOUT_D_E, publish, served_
 from support import TOWN, finish, spawn, town_files
 
 from rankagg_graph.service.edition import url_name
+from rankagg_graph.service.lazy import built_once
 from rankagg_graph.service.library import Library
 
 
@@ -104,6 +109,41 @@ def test_a_download_stays_on_its_run_until_that_is_gone(http, writer, name):
     assert http.get(following).status_code == 410
     writer.drop(name)
     wait_until(lambda: http.get(f"/networks/{name}/top").status_code == 404)
+
+
+def test_a_run_that_is_no_longer_served_frees_its_memory(http, library, writer, name):
+    publish(writer, http, name, TOWN, nodes=PLACED_NODES)
+    http.get(f"/collections/{name}_nodes/items").raise_for_status()
+    edition = weakref.ref(library.edition(name))
+    # A quiet service makes too few objects for the collector to start by itself.
+    gc.disable()
+    try:
+        writer.drop(name)
+        wait_until(lambda: edition() is None)
+    finally:
+        gc.enable()
+
+
+def test_a_slow_layout_holds_up_no_other_network():
+    started, release = threading.Event(), threading.Event()
+
+    class Map:
+        @built_once
+        def layout(self):
+            if self is slow:
+                started.set()
+                release.wait()
+            return object()
+
+    slow, quick = Map(), Map()
+    with ThreadPoolExecutor(3) as pool:
+        waiting = [pool.submit(lambda: slow.layout) for _ in range(2)]
+        try:
+            started.wait()
+            assert pool.submit(lambda: quick.layout).result(60) is quick.layout
+        finally:
+            release.set()
+    assert waiting[0].result() is waiting[1].result()
 
 
 def test_before_the_first_read_nothing_passes_for_an_answer():

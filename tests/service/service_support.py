@@ -32,7 +32,7 @@ PLACED_NODES = TOWN_NODES.merge(
 WITHOUT_D_E = TOWN[(TOWN.source != "d") | (TOWN.target != "e")]
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it never happened"

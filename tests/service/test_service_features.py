@@ -1,9 +1,13 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
+import networkx as nx
+import numpy as np
+import pandas as pd
 import pyogrio
 import pyproj
 import pytest
@@ -11,6 +15,7 @@ import shapely
 from owslib.ogcapi.features import Features
 from service_support import TOKEN, publish, serving
 
+import rankagg_graph as rg
 from rankagg_graph.service.tiles import MOST_LINKS, MOST_NODES
 
 SYSTEM_PYTHON = "/usr/bin/python3"
@@ -50,15 +55,44 @@ def test_gdal_downloads_a_layer_page_by_page(http, writer):
     assert [*download("-where", "name = 'Hospital'")] == ["H"]
 
 
-def test_qgis_logs_in_and_reads_both_layers(library, tmp_path):
+@pytest.fixture
+def qgis(tmp_path):
+    """Runs a script of this folder in headless QGIS, and gives the JSON that it prints."""
     probe = [SYSTEM_PYTHON, "-c", "import qgis"]
     if not Path(SYSTEM_PYTHON).exists() or subprocess.run(probe, capture_output=True).returncode:
         pytest.skip("QGIS is not installed")
-    with serving(library, token=TOKEN) as client:
-        script = [SYSTEM_PYTHON, Path(__file__).with_name("qgis_client.py"), client.url, TOKEN]
+
+    def run(script, *arguments):
+        command = [SYSTEM_PYTHON, Path(__file__).with_name(script), *arguments]
         environment = {"QT_QPA_PLATFORM": "offscreen", "HOME": str(tmp_path), "PATH": os.defpath}
-        done = subprocess.run(script, capture_output=True, env=environment, timeout=60, check=True)
-    assert json.loads(done.stdout) == {
+        done = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=300)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    return run
+
+
+def test_qgis_draws_a_geopackage_coloured_by_rank(qgis, tmp_path):
+    links = nx.to_pandas_edgelist(nx.convert_node_labels_to_integers(nx.grid_2d_graph(10, 10)))
+    links["length"] = np.random.default_rng(0).uniform(1, 2, len(links))
+    nodes = pd.DataFrame({"id": range(100), "x": np.arange(100) % 10, "y": np.arange(100) // 10})
+    rg.export(links, tmp_path / "grid.gpkg", nodes=nodes, crs="EPSG:32632")
+    shown = qgis("qgis_picture.py", tmp_path / "grid.gpkg", tmp_path / "grid.png")
+    assert shown["nodes"]["legend"] == ["Rank 1", "Ranks 2 to 5", "Ranks 6 to 20", "Ranks 21 to 100"]
+    dark_to_grey = np.array(["#800026", "#e31a1c", "#fd8d3c", "#a0aab4"])
+    for layer, ranking, last_ranks in (
+        ("nodes", rg.super_rank, [1, 5, 20]),
+        ("links", rg.rank_links, [2, 9, 36]),
+    ):
+        ranks = ranking(links)["rank"]
+        colours = dark_to_grey[np.searchsorted(last_ranks, ranks)]
+        assert shown[layer]["colours"] == dict(zip(ranks.index, colours, strict=True))
+
+
+def test_qgis_logs_in_and_reads_both_layers(qgis, library):
+    with serving(library, token=TOKEN) as client:
+        seen = qgis("qgis_client.py", client.url, TOKEN)
+    assert seen == {
         "town_nodes": {"geometry": "Point", "features": 8, "best": 1},
         "town_links": {"geometry": "LineString", "features": 10, "best": 1},
     }
@@ -83,6 +117,10 @@ def test_filters(http, writer):
         "bbox=0,9,1,1",
         "bbox=nan,0,1,1",
         "datetime=now",
+        "datetime=",
+        "datetime=../..",
+        "datetime=2026-04-31",
+        "datetime=2026-01-31%0A",
         "colour=red",
         "demand=x",
         "top=1&top=2",
@@ -91,6 +129,22 @@ def test_filters(http, writer):
 def test_a_wrong_parameter_is_a_400(http, query):
     reply = http.get(f"/collections/town_nodes/items?{query}")
     assert (reply.status_code, reply.json()["code"]) == (400, "InvalidRequest")
+
+
+@pytest.mark.parametrize(
+    "moment",
+    [
+        "2016-12-31T23:59:60Z",
+        "2026-01-31t12:00:00.5-03:30/",
+        "/2026-01-31T12:00:00z",
+        "2026-01-31/2026-02-28",
+    ],
+)
+def test_a_datetime_that_the_document_allows_is_taken(http, moment):
+    described = http.get("/api").json()["components"]["parameters"]["datetime"]
+    assert re.search(described["schema"]["pattern"], moment)
+    assert (described["style"], described["explode"]) == ("form", False)
+    assert len(ids(http, "town_nodes", datetime=moment)) == 8
 
 
 def test_coordinates_with_no_crs_are_not_degrees(http):

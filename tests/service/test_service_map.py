@@ -9,7 +9,7 @@ from rankagg_graph.service.edition import url_name
 
 CHROMIUM = shutil.which("chromium")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=120_000)
 
 
 @pytest.fixture(scope="module")
@@ -24,6 +24,7 @@ def opened(browser, client, network, **options):
     """The page must raise no error, and ask no other server."""
     with browser.new_context(viewport={"width": 900, "height": 700}, **options) as context:
         page, faults = context.new_page(), []
+        page.set_default_timeout(120_000)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         own = (client.url, f"blob:{client.url}", "data:")

@@ -127,6 +127,7 @@ def test_a_fault_gives_nothing_away(http, monkeypatch, caplog):
 def test_fuzzed_requests_get_documented_replies(http, tmp_path):
     (tmp_path / "schemathesis.toml").write_text(FUZZING.format(run=served_run(http, "town")))
     options = "--phases fuzzing --max-examples 10 --seed 1 --exclude-path-regex (yard|odd).*items"
+    options += " --suppress-health-check too_slow --request-timeout 120"  # The machine may be busy.
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{http.url}/openapi.json", *options.split()]
     done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -28,14 +28,13 @@ def run() -> NoReturn:
     gc.set_threshold(200_000)  # Imports make many objects and no garbage.
     code = main(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
-        with suppress(BrokenPipeError):
+        with suppress(OSError):
             stream.flush()
     os._exit(code)  # Every file is closed by now, and unloading NumPy, Numba and pandas is slow.
 
 
 def main(arguments: Sequence[str]) -> int:
     options = build_parser().parse_args(arguments)
-    _import_igraph_without_plotting()
     log, messages = logging.getLogger("rankagg_graph"), logging.StreamHandler(sys.stderr)
     messages.setFormatter(_Printable())
     log.addHandler(messages)
@@ -43,8 +42,10 @@ def main(arguments: Sequence[str]) -> int:
     log.propagate = False
     logging.getLogger("neo4j").setLevel(logging.CRITICAL)  # Its errors reach the user as ours.
     try:
+        _import_igraph_without_plotting()
         with _workers(getattr(options, "scheduler", None)):
             options.command(options)
+        sys.stdout.flush()  # A full disk must show in the exit code.
     except RankaggError as error:
         log.error("rankagg: %s", error)
         return error.exit_code
@@ -52,6 +53,9 @@ def main(arguments: Sequence[str]) -> int:
         log.error("rankagg: out of memory. Rank a subgraph, or use a larger machine.")
         return 1
     except BrokenPipeError:
+        return 1
+    except OSError as error:
+        log.error("rankagg: %s", error)
         return 1
     except KeyboardInterrupt:
         log.error("rankagg: stopped.")
@@ -65,8 +69,8 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="rankagg",
         description="Find the critical nodes of a network, and keep the answer current in Neo4j.",
-        epilog="Exit codes: 0 done, 2 bad input or usage, 3 database unreachable or refused, 1 anything "
-        "else.",
+        epilog="Exit codes: 0 done, 2 bad input or usage, 3 database unreachable or refused, "
+        "130 stopped by Ctrl-C, 1 anything else.",
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -108,6 +112,7 @@ class _Printable(logging.Formatter):
 
 def _interrupt(*_: object) -> NoReturn:
     """Clean up if that is quick. A transaction that is cut off rolls back by itself."""
+    sys.unraisablehook = lambda _: None  # In a callback or finaliser, Python would print it and go on.
     deadline = threading.Timer(1, os._exit, [_INTERRUPTED])
     deadline.daemon = True
     deadline.start()

@@ -33,12 +33,12 @@ def register(commands: Commands) -> None:
 
     parser = add_command(commands, "drop", drop)
     subject = parser.add_mutually_exclusive_group(required=True)
-    subject.add_argument("--network", metavar="NAME")
-    subject.add_argument("--collection", metavar="NAME")
+    subject.add_argument("--network", metavar="NAME", help="a stored or attached network")
+    subject.add_argument("--collection", metavar="NAME", help="stored lists")
     parser.add_argument("--yes", action="store_true", help="confirm")
 
     parser = add_command(commands, "db", local_server)
-    parser.add_argument("action", choices=("start", "stop", "status"))
+    parser.add_argument("action", choices=("start", "stop", "status"), help="status also gives its address")
     parser.add_argument("--json", action="store_true", help="print JSON, with the password")
 
 

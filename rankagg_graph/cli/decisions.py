@@ -60,11 +60,10 @@ def explain(options: Namespace) -> None:
     import pandas as pd
 
     from rankagg_graph.impact.explain import Explainer
-    from rankagg_graph.workflows.requests import Request
     from rankagg_graph.workflows.subjects import ranking_of
 
     with shared.opened_subject(options) as subject:
-        ranked = ranking_of(subject, Request.of(vars(options)))
+        ranked = ranking_of(subject, shared.request(options))
     explanation = Explainer(ranked).explain(options.id)
     if options.json:
         print_json(explanation)
@@ -82,12 +81,11 @@ def whatif(options: Namespace) -> None:
     """Fail, switch or build things in memory, and see what changes."""
     from rankagg_graph.impact.scenario import Changes, NewLink
     from rankagg_graph.workflows.decisions import whatif_of
-    from rankagg_graph.workflows.requests import Request
 
     new_links = [NewLink(source, target, options.build_cost) for source, target in options.build]
     changes = Changes(options.fail, options.fail_link, options.switch_on, new_links)
     with shared.opened_subject(options) as subject:
-        request = Request.of(vars(options))
+        request = shared.request(options)
         result = whatif_of(subject, request, changes, options.candidates, ranks=not options.skip_ranks)
     tables = {
         "loss_changes": _LOSS_HEADINGS[result.unit],
@@ -108,12 +106,11 @@ def whatif(options: Namespace) -> None:
 def worst(options: Namespace) -> None:
     """Find the k nodes whose joint failure loses most, and the pairs that back each other up."""
     from rankagg_graph.workflows.decisions import worst_of
-    from rankagg_graph.workflows.requests import Request
 
     with shared.opened_subject(options) as subject:
         result = worst_of(
             subject,
-            Request.of(vars(options)),
+            shared.request(options),
             options.k,
             options.protect,
             protect_sources=options.protect_sources,

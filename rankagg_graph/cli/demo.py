@@ -18,6 +18,7 @@ Try next:
   rankagg top --network {NAME} --links
   rankagg query worst_outages --network {NAME}
   rankagg export --network {NAME} -o {NAME}.csv
+  rankagg serve
   rankagg rank YOUR_EDGES.csv
   rankagg db stop"""
 

@@ -33,12 +33,11 @@ def evaluate(options: Namespace) -> None:
     """Fail nodes in rank order, and compare the super-ranking with each measure, Borda and chance."""
     from rankagg_graph.impact.evaluation import USUAL_FRACTION
     from rankagg_graph.workflows.evaluating import CURVE_FORMATS, evaluation_of, write_curves
-    from rankagg_graph.workflows.requests import Request
 
     shared.check_output(options, CURVE_FORMATS)
     fraction = USUAL_FRACTION if options.fraction is None else options.fraction
     with shared.opened_subject(options) as subject:
-        evaluation = evaluation_of(subject, Request.of(vars(options)), fraction)
+        evaluation = evaluation_of(subject, shared.request(options), fraction)
     if options.output:
         write_curves(options.output, evaluation)
         log.info("Wrote %s.", options.output)
@@ -53,10 +52,9 @@ def evaluate(options: Namespace) -> None:
 def report(options: Namespace) -> None:
     """Write one offline page: the map, the top nodes and why, the failure curves and the data's health."""
     from rankagg_graph.workflows.evaluating import PAGE_FORMATS, USUAL_TOP, write_report
-    from rankagg_graph.workflows.requests import Request
 
     shared.check_output(options, PAGE_FORMATS)
-    request, top = Request.of(vars(options)), options.top or USUAL_TOP
+    request, top = shared.request(options), options.top or USUAL_TOP
     with shared.opened_subject(options) as subject:
         written = write_report(options.output, subject, request, title=options.title, top=top)
     log.info("Wrote %s.", written.path)

@@ -118,7 +118,7 @@ def rollback(options: Namespace) -> None:
 
 
 def _add_network(parser: ArgumentParser) -> None:
-    parser.add_argument("--network", metavar="NAME", required=True)
+    parser.add_argument("--network", metavar="NAME", required=True, help="a stored network")
     shared.add_prefix(parser)
 
 

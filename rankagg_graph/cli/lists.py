@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_CONSENSUS = "borda, median, geometric, p-norm, lls, copeland, footrule, kemeny, mc4, rrf or rra"
+_CONSENSUS = "borda (default), median, geometric, p-norm, lls, copeland, footrule, kemeny, mc4, rrf or rra"
 
 
 def register(commands: Commands) -> None:
     parser = add_command(commands, "load-lists", load_lists)
-    parser.add_argument("file", type=Path, metavar="FILE")
-    parser.add_argument("--collection", metavar="NAME", required=True)
+    parser.add_argument("file", type=Path, metavar="FILE", help="a file of lists")
+    parser.add_argument("--collection", metavar="NAME", required=True, help="the name to store them under")
     parser.add_argument(
         "--replace", action="store_true", help="remove the stored lists that the file does not have"
     )
@@ -37,18 +37,18 @@ def register(commands: Commands) -> None:
     parser.add_argument("--distance", help="kendall or footrule")
     parser.add_argument("--penalty", type=float, help="for a pair that just one list ties (default 0.5)")
     parser.add_argument("--alpha", type=float, help="the level of the edge test (default 0.05)")
-    parser.add_argument("--seed", type=int)
+    parser.add_argument("--seed", type=int, help="of the random choices (default 0)")
     shared.add_scheduler(parser)
     shared.add_output(parser, "each list's community: .csv .tsv .json .parquet .xlsx; or the page: .html")
     parser.add_argument("--pictures", type=Path, metavar="FOLDER", help="write the three pictures there")
-    parser.add_argument("--picture-format", default="png", choices=("png", "svg", "pdf"))
+    parser.add_argument("--picture-format", default="png", choices=("png", "svg", "pdf"), help="default: png")
     shared.add_json(parser)
 
     parser = add_command(commands, "aggregate", aggregate)
     _add_source(parser, networks=False)
     parser.add_argument("--method", default="borda", help=_CONSENSUS)
-    parser.add_argument("--power", type=float, default=2, help="the p of p-norm")
-    parser.add_argument("--offset", type=float, default=60, help="the k of rrf")
+    parser.add_argument("--power", type=float, default=2, help="the p of p-norm (default 2)")
+    parser.add_argument("--offset", type=float, default=60, help="the k of rrf (default 60)")
     parser.add_argument(
         "--absent-next", action="store_true", help="rank an absent item just after the list's end"
     )
@@ -75,12 +75,13 @@ def netsel(options: Namespace) -> None:
 
     shared.check_output(options, (*TABLE_FORMATS, ".html"))
     result = _run_netsel(options)
-    if options.output and options.output.suffix.lower() == ".html":
-        write_netsel_page(result, options.output)
-    elif options.output:
-        write_table(options.output, result.table)
-    if options.pictures:
-        write_netsel_pictures(result, options.pictures, kind=options.picture_format)
+    with shared.after_publishing(options.file is None):
+        if options.output and options.output.suffix.lower() == ".html":
+            write_netsel_page(result, options.output)
+        elif options.output:
+            write_table(options.output, result.table)
+        if options.pictures:
+            write_netsel_pictures(result, options.pictures, kind=options.picture_format)
     if options.json:
         print_json(result.summary() | {"table": result.table})
     elif options.network is not None:
@@ -130,6 +131,8 @@ def _run_netsel(options: Namespace) -> "NetselResult":
     from rankagg_graph.workflows.requests import picked
 
     settings, reading = picked(Settings, vars(options)), _reading(options)
+    if options.prefix is not None and options.network is None:
+        raise InputError("--prefix chooses among a network's scores. Give --network, or leave it out.")
     if options.file:
         return analyse(read_lists(options.file, reading), settings)
     if given := [name for name, value in vars(reading).items() if value is not None]:
@@ -151,15 +154,14 @@ def _run_netsel(options: Namespace) -> "NetselResult":
 
 
 def _print_communities(result: "NetselResult") -> None:
+    from rankagg_graph.impact.wording import counted
+
     profiles, communities = result.profiles, result.communities.values()
     profiles["first"] = [", ".join(each.consensus["item"][:5]) for each in communities]
     profiles["distinctive"] = [", ".join(each.distinctive["item"][:3]) for each in communities]
     print_table(profiles)
-    print(
-        printable(f"{len(result.outliers)} outliers: {examples(result.outliers, 10)}")
-        if result.outliers
-        else "No outliers."
-    )
+    outliers = f"{counted(len(result.outliers), 'outlier')}: {examples(result.outliers, 10)}"
+    print(printable(outliers) if result.outliers else "No outliers.")
     if (known := result.labels_by_community) is not None:
         print("\nKnown labels by community:")
         print_table(known.reset_index())
@@ -188,7 +190,7 @@ def _add_reading(parser: ArgumentParser) -> None:
     group.add_argument("--counts", metavar="COL", help="how many times each list was given")
     group.add_argument("--universe", type=int, metavar="N", help="how many items could have been listed")
     group.add_argument("--topic", help="one topic of a search run")
-    group.add_argument("--sheet", metavar="NAME")
+    group.add_argument("--sheet", metavar="NAME", help="one sheet of a workbook")
 
 
 def _reading(options: Namespace) -> "ListOptions":

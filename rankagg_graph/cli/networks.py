@@ -1,13 +1,13 @@
 """Commands that store, rank and export networks."""
 
 import logging
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rankagg_graph.cli import options as shared
 from rankagg_graph.cli.options import Commands, add_command
-from rankagg_graph.cli.printing import ROWS_FOR_PEOPLE, print_json, show
+from rankagg_graph.cli.printing import ROWS_FOR_PEOPLE, print_json, print_table, show
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,14 +24,14 @@ _RANKING_FILES = (
 
 def register(commands: Commands) -> None:
     parser = add_command(commands, "load", load)
-    parser.add_argument("file", type=Path, metavar="FILE")
-    parser.add_argument("--network", metavar="NAME", required=True)
+    parser.add_argument("file", type=Path, metavar="FILE", help="an edge table, a model file or a line layer")
+    parser.add_argument("--network", metavar="NAME", required=True, help="the name to store it under")
     shared.add_meaning(parser)
     shared.add_file_options(parser)
     shared.add_json(parser)
 
     parser = add_command(commands, "attach", attach)
-    parser.add_argument("name", metavar="NAME")
+    parser.add_argument("name", metavar="NAME", help="what other commands call it, with --network")
     parser.add_argument("--label", action="append", required=True, help="of the nodes; may be repeated")
     parser.add_argument(
         "--relationship", action="append", required=True, metavar="TYPE", help="may be repeated"
@@ -49,13 +49,12 @@ def register(commands: Commands) -> None:
     shared.add_subject(parser)
     shared.add_output(parser, _RANKING_FILES)
     shared.add_listing(parser)
-    _add_links(parser)
     parser.add_argument(
         "--intervals", action="store_true", help="add each node's best and worst rank under other weights"
     )
-    parser.add_argument(
-        "--skip-links", action="store_false", dest="links", help="rank and publish nodes only"
-    )
+    links = parser.add_mutually_exclusive_group()
+    _add_links(links)
+    links.add_argument("--skip-links", action="store_false", dest="links", help="rank and publish nodes only")
 
     parser = add_command(commands, "top", top)
     shared.add_subject(parser)
@@ -76,19 +75,18 @@ def register(commands: Commands) -> None:
 def load(options: Namespace) -> None:
     """Store a network in Neo4j; loading again updates it by id."""
     from rankagg_graph.formats.networks import read_network
+    from rankagg_graph.impact.wording import counted
     from rankagg_graph.workflows.catalogue import load_network
     from rankagg_graph.workflows.connecting import open_database
-    from rankagg_graph.workflows.requests import Request
 
-    network = read_network(options.file, Request.of(vars(options)).reading)
+    network = read_network(options.file, shared.request(options).reading)
     network.check()
     log.info("%s", network.describe())
     _log_health(network)
     with open_database() as database:
         loaded = load_network(database, options.network, network)
-    log.info(
-        "Stored as %r: %d nodes and %d links are new.", options.network, loaded.new_nodes, loaded.new_links
-    )
+    new = counted(loaded.new_nodes, "new node"), counted(loaded.new_links, "new link")
+    log.info("Stored as %r, with %s and %s.", options.network, *new)
     if options.json:
         print_json(loaded)
 
@@ -110,11 +108,10 @@ def rank(options: Namespace) -> None:
     from dataclasses import replace
 
     from rankagg_graph.workflows.exporting import RANKING_FORMATS, score_table, wants_layers, write_ranking
-    from rankagg_graph.workflows.requests import Request
     from rankagg_graph.workflows.subjects import ranking_of
 
     shared.check_output(options, RANKING_FORMATS)
-    request = Request.of(vars(options))
+    request = shared.request(options)
     if options.network is None:
         ranked = ranking_of(options.file, request)
         names = ranked.network.nodes
@@ -131,25 +128,22 @@ def rank(options: Namespace) -> None:
             if wants_layers(options.output):
                 ranked = replace(ranked, network=subject.described(ranked.network))
         if ranked.run:
-            log.info(
-                "Published run %s as %s_rank, %s_score, ...",
-                ranked.run.id,
-                ranked.run.prefix,
-                ranked.run.prefix,
-            )
+            prefix = ranked.run.prefix
+            log.info("Published run %s as %s_rank, %s_score, ...", ranked.run.id, prefix, prefix)
         else:
             log.info("Nothing was published: a subgraph needs a --prefix of its own.")
     _log_shares(ranked)
-    if options.output:
-        write_ranking(options.output, ranked, links=options.show_links)
-    _show_ranking(ranked, names, options)
+    with shared.after_publishing(ranked.run is not None):
+        if options.output:
+            write_ranking(options.output, ranked, links=options.show_links)
+        _show_ranking(ranked, names, options)
 
 
 def top(options: Namespace) -> None:
     """Print the most critical nodes or links."""
     from rankagg_graph.workflows.requests import Request
 
-    request = Request.of(vars(options))
+    request = shared.request(options)
     options.top = options.top or ROWS_FOR_PEOPLE
     if options.network is not None and request == Request(prefix=request.prefix):
         from rankagg_graph.workflows.connecting import open_database
@@ -171,12 +165,11 @@ def top(options: Namespace) -> None:
 def export(options: Namespace) -> None:
     """Write the scores as a table or as GIS layers."""
     from rankagg_graph.workflows.exporting import RANKING_FORMATS, wants_layers, write_ranking
-    from rankagg_graph.workflows.requests import Request
     from rankagg_graph.workflows.subjects import ranking_of
 
     shared.check_output(options, RANKING_FORMATS)
     with shared.opened_subject(options) as subject:
-        ranked = ranking_of(subject, Request.of(vars(options)), described=wants_layers(options.output))
+        ranked = ranking_of(subject, shared.request(options), described=wants_layers(options.output))
     write_ranking(options.output, ranked, links=options.show_links)
     log.info("Wrote %s.", options.output)
 
@@ -185,19 +178,19 @@ def health(options: Namespace) -> None:
     """List islands, near misses, duplicates, missing costs and demand with no source."""
     from rankagg_graph.formats.results import TABLE_FORMATS, write_table
     from rankagg_graph.impact.health import health_report, health_summary
-    from rankagg_graph.workflows.requests import Request
     from rankagg_graph.workflows.subjects import described_network
 
     shared.check_output(options, TABLE_FORMATS)
     with shared.opened_subject(options) as subject:
-        report = health_report(described_network(subject, Request.of(vars(options))))
+        report = health_report(described_network(subject, shared.request(options)))
     log.info("%s", "\n".join(health_summary(report)) or "Nothing to report.")
     if options.output:
         write_table(options.output, report)
-    show(report, options)
+    if options.json or len(report):
+        (print_json if options.json else print_table)(report[: options.top])
 
 
-def _add_links(parser: ArgumentParser) -> None:
+def _add_links(parser: shared.Options) -> None:
     parser.add_argument(
         "--links", action="store_true", dest="show_links", help="the links' table, not the nodes'"
     )

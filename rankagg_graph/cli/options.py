@@ -7,11 +7,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
-from rankagg_graph.errors import InputError
+from rankagg_graph.errors import InputError, RankaggError
+
+if TYPE_CHECKING:
+    from rankagg_graph.workflows.requests import Request
 
 Commands: TypeAlias = "argparse._SubParsersAction[ArgumentParser]"
+Options: TypeAlias = "argparse._ActionsContainer"  # A parser, or a group in one.
 
 
 def add_command(commands: Commands, name: str, command: Callable[[Namespace], None]) -> ArgumentParser:
@@ -94,11 +98,11 @@ def add_file_options(parser: ArgumentParser) -> None:
     group.add_argument("--tanks-supply", action="store_true", help="count EPANET tanks as sources")
 
 
-def add_prefix(parser: "argparse._ActionsContainer") -> None:
+def add_prefix(parser: Options) -> None:
     parser.add_argument("--prefix", help="of the published properties (default: rankagg)")
 
 
-def add_scheduler(parser: "argparse._ActionsContainer") -> None:
+def add_scheduler(parser: Options) -> None:
     parser.add_argument("--scheduler", metavar="ADDRESS", help="spread the work over this Dask cluster")
 
 
@@ -125,6 +129,25 @@ def check_output(options: Namespace, formats: tuple[str, ...]) -> None:
         for name, path in vars(options).items():
             if name != "output" and isinstance(path, Path) and path.resolve() == options.output.resolve():
                 raise InputError(f"-o would overwrite the input {path}. Give another name.")
+
+
+def request(options: Namespace) -> "Request":
+    from rankagg_graph.workflows.requests import Request
+
+    if getattr(options, "within", None) is not None and options.around is None:
+        raise InputError("--within says how far --around reaches. Give --around too.")
+    return Request.of(vars(options))
+
+
+@contextmanager
+def after_publishing(has_published: bool) -> Iterator[None]:
+    """Exit code 2 promises that nothing stored has changed."""
+    try:
+        yield
+    except InputError as error:
+        if has_published:
+            raise RankaggError(f"The result is published, but its output failed. {error}") from error
+        raise
 
 
 @contextmanager
@@ -163,5 +186,5 @@ def named_numbers(text: str) -> dict[str, float]:
             name.strip(): float(Fraction(number))
             for name, number in (pair.rsplit("=", 1) for pair in names(text))
         }
-    except (ValueError, ZeroDivisionError):
+    except (ValueError, ArithmeticError):
         raise ArgumentTypeError(f"{text!r} is not like betweenness=2,degree=0.5") from None

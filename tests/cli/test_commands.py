@@ -3,6 +3,7 @@ import signal
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import networkx as nx
 import pandas as pd
@@ -11,6 +12,7 @@ import pytest
 from support import TOWN, TOWN_NODES, edges, finish, lts_only, spawn, town_files
 
 import rankagg_graph as rg
+from rankagg_graph.cli import build_parser
 
 
 @pytest.mark.parametrize(
@@ -42,6 +44,20 @@ def test_the_summary_names_the_cost_and_reports_a_duplicate(rankagg, tmp_path):
     assert "duplicate" in summary
 
 
+def test_health_lists_every_finding(rankagg, tmp_path):
+    assert not rankagg("health", *town_files(tmp_path)[2:]).out
+    edges(", ".join(f"a{number}-b{number}" for number in range(13))).to_csv(
+        tmp_path / "bits.csv", index=False
+    )
+    assert rankagg("health", tmp_path / "bits.csv").out.count("island") == 12
+
+
+def test_every_option_has_help():
+    [commands] = build_parser()._subparsers._group_actions
+    actions = [(name, action) for name, parser in commands.choices.items() for action in parser._actions]
+    assert [(name, action.dest) for name, action in actions if not action.help] == []
+
+
 def test_users_text_stays_text_in_a_spreadsheet_and_a_terminal(rankagg, tmp_path):
     (tmp_path / "edges.csv").write_text("source,target\n=1+1,-5\n-5,\x1b[2Jx\n")
     assert "\x1b" not in rankagg("rank", tmp_path / "edges.csv", "-o", tmp_path / "ranks.csv").out
@@ -55,6 +71,9 @@ def test_users_text_stays_text_in_a_spreadsheet_and_a_terminal(rankagg, tmp_path
         (["-o", "no/such/ranks.csv"], "a folder that exists"),
         (["-o", "town.csv"], "would overwrite the input"),
         (["--weights", "degree"], "is not like"),
+        (["--weights", "degree=1e999"], "is not like"),
+        (["--within", "1"], "Give --around too"),
+        (["--links", "--skip-links"], "not allowed with"),
         (["--where", "zone=1"], "give --network"),
         (["--network", "town"], "not allowed with"),
         (["--measures", "degree", "--links"], "Links were not ranked"),
@@ -70,11 +89,18 @@ def test_bad_usage_exits_with_2(rankagg, tmp_path, monkeypatch, arguments, messa
 def test_a_file_too_large_for_a_memory_cap_is_refused_before_it_is_read(tmp_path):
     with (tmp_path / "huge.csv").open("wb") as file:
         file.truncate(2**30)
-    process = spawn("rank", tmp_path / "huge.csv")
-    psutil.Process(process.pid).rlimit(psutil.RLIMIT_AS, (8 * 2**30, 8 * 2**30))
-    outcome = finish(process)
-    assert outcome.code == 2
-    assert "needs about 10.7 GB of memory" in outcome.err
+    command = [sys.executable, "-m", "rankagg_graph", "rank", tmp_path / "huge.csv"]
+    capped = ["sh", "-c", f'ulimit -v {8 * 2**20} && exec "$@"', "sh", *command]
+    done = subprocess.run(capped, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "needs about 10.7 GB of memory" in done.stderr
+
+
+def test_a_full_disk_is_reported_without_a_traceback():
+    command = [sys.executable, "-m", "rankagg_graph", "db", "status"]
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (1, "rankagg: [Errno 28] No space left on device\n")
 
 
 def test_an_unreachable_database_exits_with_3(rankagg, monkeypatch):
@@ -96,10 +122,14 @@ def test_ctrl_c_stops_long_work_without_a_traceback(tmp_path):
     nx.to_pandas_edgelist(nx.random_regular_graph(3, 100_000, seed=0)).to_csv(
         tmp_path / "hard.csv", index=False
     )
-    process = spawn("rank", tmp_path / "hard.csv", "-o", tmp_path / "ranks.csv")
+    process = spawn("rank", tmp_path / "hard.csv", "--exact", "-o", tmp_path / "ranks.csv")
     assert "100,000 nodes" in process.stderr.readline()
-    with pytest.raises(subprocess.TimeoutExpired):
-        process.wait(3)
+    # By its own work and not by the clock, so that a busy machine stops it at the same stage.
+    worked = psutil.Process(process.pid).cpu_times
+    enough = worked().user + 3
+    while worked().user < enough:
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(0.1)
     process.send_signal(signal.SIGINT)
     outcome = finish(process)
     assert (outcome.code, "Traceback" in outcome.err) == (130, False)
@@ -123,6 +153,14 @@ def test_the_main_job(server, rankagg, tmp_path, name):
 
 
 @lts_only
+def test_exit_code_2_is_not_given_once_a_run_is_published(db, rankagg, tmp_path, name):
+    db.load(TOWN, name)
+    outcome = rankagg("rank", "--network", name, "--measures", "degree", "--links", code=1)
+    assert "is published, but" in outcome.err
+    assert len(db.runs(name)) == 1
+
+
+@lts_only
 def test_attach(cypher, rankagg, name):
     cypher(f"CREATE (:{name} {{k: 1}})-[:PIPE]->(:{name} {{k: 2}})-[:PIPE]->(:{name} {{k: 3}})")
     rankagg("attach", name, "--label", name, "--relationship", "PIPE", "--key", "k", "--x", "k", "--y", "k")
@@ -141,6 +179,7 @@ def test_lists(server, rankagg, tmp_path, name):
     assert list(pd.read_csv(tmp_path / "found.csv")) == ["list", "community", "outlier"]
     assert len(list((tmp_path / "pictures").glob("*.png"))) == 3
     assert rankagg.json("netsel", tmp_path / "lists.csv", *reading)["lists"] == 3
+    assert "Give --network" in rankagg("netsel", "--collection", name, "--prefix", "p", code=2).err
     rankagg("drop", "--collection", name, "--yes")
 
 

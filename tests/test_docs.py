@@ -1,4 +1,7 @@
-"""The manual's commands and Python examples run, page by page, in a copy of docs/examples."""
+"""The manual's commands and Python examples run, page by page, in a copy of docs/examples.
+
+Output that a page shows under a command must be the start of what it prints.
+"""
 
 import re
 import shlex
@@ -9,13 +12,16 @@ import pytest
 from support import lts_only
 
 import rankagg_graph as rg
+from rankagg_graph.cli import build_parser
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def blocks(page):
-    return re.findall(r"^```(console|python)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+def blocks(page, kinds="console|python"):
+    """A command that goes on over several lines comes as one."""
+    text = page.read_text().replace("\\\n", " ")
+    return re.findall(rf"^```({kinds})\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
 @lts_only
@@ -29,12 +35,19 @@ def test_a_pages_examples_run(page, db, cypher, rankagg, tmp_path, monkeypatch):
         if kind == "python":
             exec(text, names)
             continue
-        commands = re.findall(r"^\$ rankagg (.*)", text.replace("\\\n", " "), re.MULTILINE)
-        assert len(commands) == len(re.findall(r"^\$ ", text, re.MULTILINE)), (
-            "only rankagg commands can be run"
-        )
-        for command in commands:
-            rankagg(*shlex.split(command, comments=True))
+        for example in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:]:
+            command, _, shown = example.partition("\n")
+            program, *arguments = shlex.split(command, comments=True)
+            assert program == "rankagg", "only rankagg commands can be run"
+            assert rankagg(*arguments).out.startswith(shown), command
+
+
+def test_commands_that_cannot_be_run_here_are_at_least_valid():
+    scripts = "".join(text for page in PAGES for _, text in blocks(page, "sh"))
+    commands = re.findall(r"(?:^|&& |exec rankagg )rankagg (.*)", scripts, re.MULTILINE)
+    assert commands
+    for command in commands:
+        assert build_parser().parse_args(shlex.split(command, comments=True)).command
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -14,7 +14,7 @@ from rankagg_graph.service.server import listen
 from rankagg_graph.service.settings import Settings
 
 # Real names take the requests past the first 404. A schema cannot say that a box's south is below its
-# north, and the standard wants a limit above the maximum to be accepted: so those two checks are off.
+# north, and the standard wants a limit above the maximum to be accepted: so `items` is spared two checks.
 FUZZING = """
 [parameters]
 run = "{run}"
@@ -23,9 +23,10 @@ collectionId = "town_nodes"
 featureId = "c"
 node = "c"
 
-[checks]
-positive_data_acceptance.enabled = false
-negative_data_rejection.enabled = false
+[[operations]]
+include-path-regex = "/items$"
+checks.positive_data_acceptance.enabled = false
+checks.negative_data_rejection.enabled = false
 """
 
 

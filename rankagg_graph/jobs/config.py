@@ -34,7 +34,10 @@ Table = dict[str, Any]
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
-    """With no `file`, a job works on what is stored. `max_loss` is the share of a model that may vanish."""
+    """With no `file`, a job works on what is stored. `max_loss` is the share of a model that may vanish.
+
+    `timeout` is in seconds, and holds where the job has a process of its own.
+    """
 
     name: str
     file: Path | None = None
@@ -42,6 +45,7 @@ class Job:
     timezone: str = "UTC"
     webhook: Webhook | None = None
     max_loss: float = 0.5
+    timeout: float = 6 * 3600
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +72,7 @@ _Text = Annotated[str, Field(min_length=1)]
 _SHARED: Table = {
     "schedule": _Text,
     "timezone": _Text,
+    "timeout": Annotated[float, Field(gt=0)],
     "webhook": _Text,
     "webhook_env": _Text,
     "webhook_timeout": Annotated[float, Field(gt=0, le=120)],

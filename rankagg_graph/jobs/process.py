@@ -32,14 +32,19 @@ def run_apart(
         assert child.stdin
         with suppress(BrokenPipeError):
             child.stdin.write(pickle.dumps((job, address, flags)))
+        is_late = False
         while child.poll() is None:
-            if stopping.wait(0.1):
+            if stopping.wait(0.1) or (is_late := time.monotonic() - started > job.timeout):
                 child.kill()
         if child.returncode == 0:
             answer.seek(0)
             result: JobResult = pickle.load(answer)
             return result
     message = f"Its process ended with code {child.returncode}. Check that the machine has enough memory."
+    if is_late:
+        message = (
+            f"It was stopped at its timeout of {job.timeout:g} s. Raise that, or find what it waits for."
+        )
     failure = JobResult(job.name, "failed", time.monotonic() - started, message=message, exit_code=1)
     return failure if stopping.is_set() else report_failure(job, failure, flags)
 

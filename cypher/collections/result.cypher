@@ -7,7 +7,7 @@ RETURN run.finished AS finished, run.settings AS settings,
       community: found.label, .size, .typical, .agreement, .mean_distance, .deviation, .distinctive,
       lists: COLLECT { MATCH (r:Ranking)-[:IN_COMMUNITY]->(found) RETURN toString(r.name) AS name ORDER BY name },
       consensus: consensus {.items, .ranks, .scores}
-    }
+    } AS community
     ORDER BY found.label
   } AS communities,
   COLLECT {

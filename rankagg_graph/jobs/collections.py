@@ -1,6 +1,5 @@
 """A collection's job: store the file's lists if they changed, and run NetSel if lists or settings did."""
 
-from contextlib import nullcontext
 from dataclasses import replace
 
 from rankagg_graph.formats.lists import read_lists
@@ -21,7 +20,7 @@ def run_collection_job(database: Database, job: CollectionJob, flags: Flags) -> 
         collections.require_collection(database, job.name)
     if not flags.dry_run:
         prepare_for_writing(database)
-    with nullcontext() if flags.dry_run else turn_on_collection(database, job.name):
+    with turn_on_collection(database, job.name):
         state = collections.collection_state(database, job.name)
         if lists := _changed_file(database, state, job, flags):
             if flags.dry_run:

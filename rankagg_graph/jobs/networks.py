@@ -22,14 +22,15 @@ from rankagg_graph.store.pull import pull
 from rankagg_graph.store.runs import list_runs, run_table, snapshot
 from rankagg_graph.workflows import ranking
 from rankagg_graph.workflows.catalogue import defining, refuse_attached, replace_network
-from rankagg_graph.workflows.connecting import turn_on
+from rankagg_graph.workflows.connecting import lock_name, turn_on
 from rankagg_graph.workflows.history import changes
 from rankagg_graph.workflows.requests import Request
 
 
 def run_network_job(database: Database, job: NetworkJob, flags: Flags) -> JobResult:
     if flags.dry_run:
-        return _rehearse(database, job, flags)
+        with database.lock(lock_name(job.network)):
+            return _rehearse(database, job, flags)
     if not job.file:
         with turn_on(database, job.network) as stored:
             return _rank_and_report(database, stored, job, flags)

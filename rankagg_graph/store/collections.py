@@ -12,10 +12,12 @@ from rankagg_graph.list_selection.result import Community, NetselResult
 from rankagg_graph.model.lists import RankedLists, from_rankings
 from rankagg_graph.store.database import Database, Transaction
 from rankagg_graph.store.packing import as_list, positions
+from rankagg_graph.store.revisions import Revision
 from rankagg_graph.store.schema import require_unique, stored_format
 from rankagg_graph.store.statements import statement
 
 MOST_LINKS_A_LIST = 25
+_LONGEST_NAME = 1000  # An index key holds about 8 kB.
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,19 +87,24 @@ def store_lists(
     source: str | None = None,
 ) -> None:
     """Write `lists` by name. Of those stored already, only `others` stay beside them."""
+    if long := [list_name for list_name in lists.names if len(list_name) > _LONGEST_NAME]:
+        raise InputError(
+            f"The list {examples(long)} has a name of over {_LONGEST_NAME:,} characters. Shorten it."
+        )
     require_unique(database, "Ranking", ("collection", "name"))
     parts = [lists] if others is None else [lists, others]
     items = list(dict.fromkeys(item for part in parts for item in part.items))
-    database.write(
-        statement("collections/store"),
-        collection=name,
-        items=items,
-        universe=max(len(items), *(int(part.universe) for part in parts)),
-        absent=lists.absent,
-        source=source,
-        lists=[_properties(lists, index) for index in range(len(lists))],
-        names=[list_name for part in parts for list_name in part.names],
-    )
+    with Revision.of_collection(database, name).changing():
+        database.write(
+            statement("collections/store"),
+            collection=name,
+            items=items,
+            universe=max(len(items), *(int(part.universe) for part in parts)),
+            absent=lists.absent,
+            source=source,
+            lists=[_properties(lists, index) for index in range(len(lists))],
+            names=[list_name for part in parts for list_name in part.names],
+        )
 
 
 def publish_netsel(
@@ -125,11 +132,13 @@ def publish_netsel(
             **{f"{column}s": as_list(links[column]) for column in ("source", "target", "distance", "tau")},
         )
 
-    database.writing(write)
+    with Revision.of_collection(database, name).changing():
+        database.writing(write)
 
 
 def drop_collection(database: Database, name: str) -> None:
     steps = ("collections/unpublish", "collections/delete")
+    Revision.of_collection(database, name).withdraw()
     database.writing(
         lambda transaction: [transaction.run(statement(step), collection=name) for step in steps]
     )

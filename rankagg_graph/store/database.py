@@ -6,11 +6,12 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Self, TypeVar
+from urllib.parse import urlsplit
 
 import neo4j
-from neo4j.exceptions import AuthError, DriverError, IncompleteCommit, Neo4jError
+from neo4j.exceptions import AuthError, BrokenRecordError, DriverError, IncompleteCommit, Neo4jError
 
-from rankagg_graph.errors import DatabaseError
+from rankagg_graph.errors import DatabaseError, InputError
 from rankagg_graph.model.address import Address
 from rankagg_graph.store.statements import statement
 
@@ -21,25 +22,41 @@ Rows = list[dict[str, Any]]
 
 _TRANSACTION_SECONDS = 3600
 _RETRY_SECONDS = 10
+_SCHEMES = [f"{kind}{security}" for kind in ("bolt", "neo4j") for security in ("", "+s", "+ssc")]
 
 
 class OutOfMemoryError(DatabaseError):
     """The transaction did not fit in the server's heap. Trying again would not help."""
 
 
+def is_refused_login(error: BaseException) -> bool:
+    """Tells a wrong password from a server that is away."""
+    cause = error.__cause__
+    return isinstance(cause, Neo4jError) and _is_about_login(cause)
+
+
 class Transaction:
-    def __init__(self, transaction: neo4j.ManagedTransaction) -> None:
+    def __init__(self, transaction: neo4j.ManagedTransaction | neo4j.Transaction) -> None:
         self._transaction = transaction
 
     def run(self, text: str, /, **parameters: object) -> Rows:
         with _out_of_memory_is_final():
-            return [dict(record) for record in self._transaction.run(text, parameters)]
+            return [dict(record) for record in self.result(text, parameters)]
+
+    def result(self, text: str, parameters: dict[str, Any]) -> neo4j.Result:
+        try:
+            return self._transaction.run(text, parameters)
+        except (OverflowError, TypeError, ValueError) as error:  # The driver could not pack it.
+            raise InputError(
+                f"Neo4j cannot take that value: {error}. It takes Unicode text, and integers of 64 bits."
+            ) from error
 
 
 class Database:
     """An open connection. Use it as a context manager."""
 
     def __init__(self, address: Address) -> None:
+        _check_uri(address.uri)
         self._address = address
         self._held = threading.local()
         with self._our_errors():
@@ -98,8 +115,7 @@ class Database:
         """Keep others out, on any machine. The lock is an open transaction, so it dies with its holder."""
         notice = threading.Timer(3, log.warning, ["Waiting for another command on %s to finish.", name])
         notice.daemon = True
-        with self.session(neo4j.WRITE_ACCESS) as session:
-            transaction = session.begin_transaction(timeout=0)
+        with self._uncommitted() as transaction:
             notice.start()
             try:
                 transaction.run(statement("schema/lock"), name=name).consume()
@@ -109,6 +125,28 @@ class Database:
             finally:
                 notice.cancel()
                 self._held.lock = None
+
+    @contextmanager
+    def holding(self, text: str, /, **parameters: object) -> Iterator[bool]:
+        """Keep the locks that a statement takes, and undo its writes. Yields False if it got none.
+
+        That is so if it matched nothing, or if the wait ended in a deletion or a deadlock.
+        Where writing is forbidden, the caller goes on without locks.
+        """
+        with self._uncommitted() as transaction:
+            try:
+                found = bool(Transaction(transaction).run(text, **parameters))
+            except Neo4jError as error:
+                found = bool(re.search("Forbidden|ReadOnly", error.code or ""))
+                if not (found or re.search("EntityNotFound|DeadlockDetected", error.code or "")):
+                    raise
+            yield found
+
+    @contextmanager
+    def _uncommitted(self) -> Iterator[neo4j.Transaction]:
+        with self.session(neo4j.WRITE_ACCESS) as session:
+            transaction = session.begin_transaction(timeout=0)
+            yield transaction
             with suppress(DriverError, Neo4jError):
                 transaction.rollback()
 
@@ -138,9 +176,9 @@ class Database:
         try:
             with _out_of_memory_is_final():
                 yield
-        except AuthError as error:
-            raise DatabaseError(
-                f"Neo4j at {server} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
+        except BrokenRecordError as error:
+            raise InputError(
+                f"Python cannot hold a value from Neo4j: {error.__cause__}. Correct it, or make it text."
             ) from error
         except IncompleteCommit as error:
             raise DatabaseError(
@@ -148,12 +186,32 @@ class Database:
                 "Run the command again."
             ) from error
         except Neo4jError as error:
+            if _is_about_login(error):
+                raise DatabaseError(
+                    f"Neo4j at {server} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
+                ) from error
             raise DatabaseError(f"Neo4j at {server} refused: {error.message}") from error
         except DriverError as error:
             cause = str(error).splitlines()[0].replace(self._address.uri, server)
             raise DatabaseError(
                 f"Neo4j at {server} cannot be reached: {cause} Check NEO4J_URI and the server."
             ) from error
+
+
+def _check_uri(uri: str) -> None:
+    """The driver would take port 73223 for 7687, and http:// for a preview that needs other packages."""
+    with suppress(ValueError):
+        parts = urlsplit(uri)
+        if parts.scheme in _SCHEMES and parts.port != 0:
+            return
+    raise DatabaseError(
+        f"NEO4J_URI must be like bolt://localhost:7687, with one of the schemes {', '.join(_SCHEMES)}."
+    )
+
+
+def _is_about_login(error: Neo4jError) -> bool:
+    """After three wrong passwords, Neo4j answers with a code that the driver takes for no `AuthError`."""
+    return isinstance(error, AuthError) or error.code == "Neo.ClientError.Security.AuthenticationRateLimit"
 
 
 def _managed(work: Callable[[Transaction], T]) -> Callable[[neo4j.ManagedTransaction], T]:

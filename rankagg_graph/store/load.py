@@ -18,6 +18,7 @@ from rankagg_graph.store.database import Database, Transaction
 from rankagg_graph.store.networks import define
 from rankagg_graph.store.packing import as_columns, as_list, positions
 from rankagg_graph.store.patterns import assignments, column_values, property_map
+from rankagg_graph.store.revisions import Revision
 from rankagg_graph.store.schema import require_unique
 from rankagg_graph.store.sizes import BATCH, ONE_TRANSACTION
 from rankagg_graph.store.statements import statement
@@ -42,17 +43,21 @@ def store_network(
     load = _Load(name, network, location)
     nodes, links = np.arange(network.size), np.arange(len(network.links))
     is_first = not database.read(statement("load/any_asset"), network=name)[0]["found"]
+    revision = Revision.of_network(database, name)
 
     def at_once(transaction: Transaction) -> Loaded:
-        define(transaction, load.stored, network.findings)
         new_nodes, new_links = (
             (nodes, links) if is_first else load.update(transaction, earlier or load.stored)
         )
         load.create(transaction, new_nodes, new_links)
+        revision.withdraw()
+        define(transaction, load.stored, network.findings)
         return Loaded(len(nodes), len(links), len(new_nodes), len(new_links))
 
     if earlier or not is_first or len(nodes) + len(links) <= ONE_TRANSACTION:
-        return database.writing(at_once)
+        loaded = database.writing(at_once)
+        revision.settle()
+        return loaded
 
     def begin(transaction: Transaction) -> None:
         define(transaction, load.stored)
@@ -65,6 +70,7 @@ def store_network(
     for new_nodes, new_links in with_progress(iter(batches), "Loading", len(batches)):
         database.writing(partial(load.create, nodes=new_nodes, links=new_links))
     database.writing(lambda transaction: define(transaction, load.stored, network.findings))
+    revision.settle()
     return Loaded(len(nodes), len(links), len(nodes), len(links))
 
 

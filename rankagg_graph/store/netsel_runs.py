@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from rankagg_graph.store.database import Database
+from rankagg_graph.store.revisions import Revision
 from rankagg_graph.store.statements import statement
 
 
@@ -31,10 +32,11 @@ def netsel_pointers(database: Database) -> dict[str, str]:
 
 
 def published_netsel(database: Database, collection: str, run: str) -> PublishedNetsel | None:
-    """None if another run has replaced this one, or is doing so."""
-    rows = database.read(statement("collections/result"), collection=collection, run=run)
-    # Neo4j lets a reader see part of a commit. One that replaced the run meanwhile has moved the pointer.
-    if not rows or netsel_pointers(database).get(collection) != run:
+    """None if another run has replaced this one."""
+    rows = Revision.of_collection(database, collection).whole(
+        lambda: database.read(statement("collections/result"), collection=collection, run=run)
+    )
+    if not rows:
         return None
     row = rows[0]
     parts = row | {"finished": row["finished"].to_native(), "settings": json.loads(row["settings"])}

@@ -1,7 +1,9 @@
 """The catalogue of stored networks."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict
+from typing import TypeVar
 
 import pandas as pd
 
@@ -11,8 +13,11 @@ from rankagg_graph.model.network import Meaning
 from rankagg_graph.model.stored import Mapping, StoredNetwork
 from rankagg_graph.store.database import Database, Transaction
 from rankagg_graph.store.packing import packed, restored, unpacked
+from rankagg_graph.store.revisions import Revision
 from rankagg_graph.store.schema import stored_format
 from rankagg_graph.store.statements import statement
+
+T = TypeVar("T")
 
 
 def stored_networks(
@@ -20,7 +25,10 @@ def stored_networks(
 ) -> list[StoredNetwork]:
     """All of them, or the one with this name. `half_dropped` asks for those whose drop was cut short."""
     rows = database.read(statement("networks/find"), network=name) if stored_format(database) else []
-    definitions = [json.loads(row["definition"]) for row in rows if row["dropping"] == half_dropped]
+    # A reader can see a network while its deletion commits, with its definition gone.
+    definitions = [
+        json.loads(row["definition"]) for row in rows if row["definition"] and row["dropping"] == half_dropped
+    ]
     return [
         restored(
             StoredNetwork,
@@ -38,6 +46,11 @@ def require_network(database: Database, name: str) -> StoredNetwork:
     known = examples((stored.name for stored in stored_networks(database)), 20)
     remedy = f"The stored networks: {known}." if known else "Store one with rankagg load or rankagg attach."
     raise InputError(f"There is no network named {name!r}. {remedy}")
+
+
+def read_network_whole(database: Database, name: str, read: Callable[[StoredNetwork], T]) -> T:
+    """For a reader that takes no turn: all that `read` sees is of one state of the network."""
+    return Revision.of_network(database, name).whole(lambda: read(require_network(database, name)))
 
 
 def define(transaction: Transaction, stored: StoredNetwork, findings: tuple[Finding, ...] = ()) -> None:

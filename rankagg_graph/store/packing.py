@@ -10,7 +10,7 @@ import pandas as pd
 
 T = TypeVar("T")
 
-_STORABLE = (str, bool, int, float, bytes)
+_STORABLE = (type(None), str, float, bytes)
 
 
 def as_list(column: "pd.Series[Any] | pd.Index[Any]") -> list[Any]:
@@ -21,7 +21,11 @@ def as_list(column: "pd.Series[Any] | pd.Index[Any]") -> list[Any]:
     if pd.api.types.infer_dtype(column) in ("string", "bytes", "empty") or column.dtype.kind in "bif":
         return list(values.tolist())
     plain = (value.item() if isinstance(value, np.generic) else value for value in values)
-    return [value if value is None or isinstance(value, _STORABLE) else str(value) for value in plain]
+    return [value if _is_storable(value) else str(value) for value in plain]
+
+
+def _is_storable(value: object) -> bool:
+    return -(2**63) <= value < 2**63 if isinstance(value, int) else isinstance(value, _STORABLE)
 
 
 def as_columns(table: pd.DataFrame) -> list[list[Any]]:

@@ -18,6 +18,7 @@ from rankagg_graph.model.stored import Ranked, Run, StoredNetwork
 from rankagg_graph.store.database import Database, OutOfMemoryError, Transaction
 from rankagg_graph.store.packing import as_columns, as_list, positions
 from rankagg_graph.store.patterns import assignments, column_values, for_links, for_nodes
+from rankagg_graph.store.revisions import Revision
 from rankagg_graph.store.runs import find_run, save_run, snapshot
 from rankagg_graph.store.sizes import BATCH, ONE_TRANSACTION
 from rankagg_graph.store.statements import quoted, statement
@@ -51,14 +52,15 @@ def publish(
     _refuse_overwriting(database, stored, run, previous)
 
     def announce(transaction: Transaction) -> None:
-        transaction.run(statement("networks/touch"), network=stored.name)
+        Revision.of_network(database, stored.name).withdraw()
+        transaction.run(statement("publish/announce"), network=stored.name, prefix=run.prefix, run=run.id)
         if is_new:
             save_run(transaction, run, ranked.network, ranked.scores)
-        transaction.run(statement("publish/announce"), network=stored.name, prefix=run.prefix, run=run.id)
 
     def at_once(transaction: Transaction) -> int:
+        stamped = sum(step(transaction) for step in _steps(stored, ranked, run, previous, batch=None))
         announce(transaction)
-        return sum(step(transaction) for step in _steps(stored, ranked, run, previous, batch=None))
+        return stamped
 
     written = None
     if run.nodes + run.links <= ONE_TRANSACTION:
@@ -84,7 +86,7 @@ def unfinished_networks(database: Database) -> list[str]:
 
 def finish_publishing(database: Database, stored: StoredNetwork) -> None:
     """Wait for a killed writer's last commit, and complete any publish that it left half done."""
-    database.write(statement("networks/touch"), network=stored.name)
+    Revision.of_network(database, stored.name).settle()
     for prefix, pointer in pointers(database, stored.name).items():
         if pointer.publishing:
             log.info("Finishing the interrupted publish of run %s.", pointer.publishing)
@@ -149,9 +151,10 @@ def _steps(
 
 def _point_at(database: Database, stored: StoredNetwork, run: Run) -> None:
     is_main = run.prefix == stored.prefix
-    database.write(
-        statement("publish/point"), network=stored.name, prefix=run.prefix, run=run.id, is_main=is_main
-    )
+    with Revision.of_network(database, stored.name).changing():
+        database.write(
+            statement("publish/point"), network=stored.name, prefix=run.prefix, run=run.id, is_main=is_main
+        )
 
 
 def _writer(

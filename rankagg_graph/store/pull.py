@@ -69,8 +69,10 @@ def _nodes_and_key_kind(
     """The nodes, and whether every key is known to be text already. A subgraph cannot show that."""
     if members is None:
         nodes = _fetch(database, stored, for_nodes(stored, text_keys=True), expressions)
-        if pd.api.types.infer_dtype(nodes.index) == "string":
+        if (kind := pd.api.types.infer_dtype(nodes.index)) == "string":
             return sorted_by_id(nodes), True
+        if kind == "integer":  # Python spells these as Cypher does, unlike floats and dates.
+            return sorted_by_id(nodes.set_axis(nodes.index.map(str).astype(object))), False
     return pull_nodes(database, stored, expressions, members), False
 
 

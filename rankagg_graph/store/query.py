@@ -1,5 +1,6 @@
 """Users' own read-only queries."""
 
+from functools import partial
 from typing import Any
 
 import neo4j
@@ -8,7 +9,9 @@ from neo4j.exceptions import ClientError
 from neo4j.spatial import Point
 
 from rankagg_graph.errors import InputError
-from rankagg_graph.store.database import Database
+from rankagg_graph.store.database import Database, Transaction
+from rankagg_graph.store.networks import read_network_whole
+from rankagg_graph.store.revisions import Revision
 from rankagg_graph.store.statements import examples
 
 _DEFAULTS = {"limit": 10}
@@ -20,12 +23,21 @@ def run_query(database: Database, query: str, parameters: dict[str, Any]) -> pd.
     if query.isidentifier() and query not in ready:
         raise InputError(f"There is no ready query {query!r}. These are: {', '.join(ready)}.")
     text, parameters = ready.get(query, query), _DEFAULTS | parameters
+    read = partial(_answer, database, text, parameters)
+    if query in ready and "$network" in text and isinstance(name := parameters.get("network"), str):
+        return read_network_whole(database, name, lambda _: read())
+    if query in ready and "$collection" in text and isinstance(name := parameters.get("collection"), str):
+        return Revision.of_collection(database, name).whole(read)
+    return read()
+
+
+def _answer(database: Database, text: str, parameters: dict[str, Any]) -> pd.DataFrame:
     with database.session(neo4j.READ_ACCESS) as session:
-        transaction = session.begin_transaction()
+        transaction = Transaction(session.begin_transaction())
         try:
-            if _kind(transaction, text, parameters) != "r":
+            if not _only_reads(transaction.result(f"EXPLAIN {text}", parameters).consume()):
                 raise InputError("That query would change something, and rankagg query only reads.")
-            result = transaction.run(text, parameters)
+            result = transaction.result(text, parameters)
             rows = [[_plain(value) for value in record.data().values()] for record in result]
             return pd.DataFrame(rows, columns=list(result.keys()), dtype=object).apply(_typed)
         except ClientError as error:
@@ -33,8 +45,14 @@ def run_query(database: Database, query: str, parameters: dict[str, Any]) -> pd.
             raise InputError(f"Neo4j refused the query: {error.message}{remedy}") from error
 
 
-def _kind(transaction: neo4j.Transaction, text: str, parameters: dict[str, Any]) -> str | None:
-    return transaction.run(f"EXPLAIN {text}", parameters).consume().query_type
+def _only_reads(summary: neo4j.ResultSummary) -> bool:
+    """Neo4j counts TERMINATE TRANSACTIONS as a read."""
+    steps = [summary.plan or {}]
+    for step in steps:
+        steps += step.get("children", [])
+    return summary.query_type == "r" and not any(
+        step.get("operatorType", "").startswith("TerminateTransactions") for step in steps
+    )
 
 
 def _plain(value: Any) -> Any:
@@ -44,6 +62,8 @@ def _plain(value: Any) -> Any:
         return {name: _plain(part) for name, part in value.items()}
     if hasattr(value, "iso_format"):
         return value.iso_format()
+    if hasattr(value, "to_native"):  # A vector.
+        return value.to_native()
     if isinstance(value, list | tuple):
         return [_plain(part) for part in value]
     return f"<{len(value)} bytes>" if isinstance(value, bytes | bytearray) else value

@@ -12,6 +12,7 @@ from rankagg_graph.model.scores import Estimate, RankSettings, Scores, best_firs
 from rankagg_graph.model.stored import Ranked, Run, StoredNetwork, Subgraph
 from rankagg_graph.store.database import Database, Rows, Transaction
 from rankagg_graph.store.packing import packed, restored, unpacked
+from rankagg_graph.store.revisions import Revision
 from rankagg_graph.store.statements import statement
 
 _TOP_LIST = 1000
@@ -86,7 +87,9 @@ def snapshot(database: Database, stored: StoredNetwork, run: Run) -> Ranked:
 
 def delete_runs(database: Database, runs: list[Run]) -> None:
     if runs:
-        database.write(statement("runs/delete"), runs=[run.id for run in runs])
+        network = runs[0].network
+        with Revision.of_network(database, network).changing():
+            database.write(statement("runs/delete"), network=network, runs=[run.id for run in runs])
 
 
 def _whole_runs(rows: Rows) -> list[Run]:

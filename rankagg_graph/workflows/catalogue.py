@@ -1,5 +1,6 @@
 """Loading, attaching and dropping networks."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -18,6 +19,7 @@ from rankagg_graph.store.load import Loaded, store_network
 from rankagg_graph.store.networks import define, stored_networks
 from rankagg_graph.store.publish import pointers
 from rankagg_graph.store.pull import check_link_keys, has_points_in_degrees, property_names, pull
+from rankagg_graph.store.revisions import Revision
 from rankagg_graph.store.schema import prepare_for_writing
 from rankagg_graph.workflows.connecting import check_name, check_prefix, lock_name, tidied, turn_on
 
@@ -79,7 +81,8 @@ def attach_network(database: Database, stored: StoredNetwork) -> Network:
         network = pull(database, stored)
         _check_mapping(database, stored, network)
         network.check()
-        database.writing(lambda transaction: define(transaction, stored))
+        with Revision.of_network(database, stored.name).changing():
+            database.writing(lambda transaction: define(transaction, stored))
     return network
 
 
@@ -137,11 +140,11 @@ def _check_mapping(database: Database, stored: StoredNetwork, network: Network) 
 
 
 def _location(network: Network) -> pd.DataFrame:
-    """Neo4j's points are WGS 84 or plain Cartesian."""
+    """Neo4j's points are WGS 84 or plain Cartesian, and finite."""
     if not {"x", "y"} <= {*network.nodes}:
         return pd.DataFrame()
     x, y = network.node_values("x"), network.node_values("y")
-    if not (network.crs and is_on_earth(network.crs)):
-        return pd.DataFrame({"x": x, "y": y})
-    longitude, latitude = to_wgs84(x, y, network.crs)
-    return pd.DataFrame({"longitude": longitude, "latitude": latitude})
+    axes = {"x": x, "y": y}
+    if network.crs and is_on_earth(network.crs):
+        axes = dict(zip(("longitude", "latitude"), to_wgs84(x, y, network.crs), strict=True))
+    return pd.DataFrame(axes).replace([-math.inf, math.inf], math.nan)

@@ -16,7 +16,7 @@ from rankagg_graph.impact.worst import Worst, worst_failures
 from rankagg_graph.model.stored import Ranked, Subgraph
 from rankagg_graph.scoring import score_network
 from rankagg_graph.workflows.requests import Request
-from rankagg_graph.workflows.subjects import Subject, analysis_of
+from rankagg_graph.workflows.subjects import Subject, analysis_of, read_whole
 
 
 def whatif_of(
@@ -61,10 +61,9 @@ def worst_of(
 ) -> Worst:
     """A subgraph says which nodes may fail. What they lose is counted in the whole network."""
     request, _ = _as_published(subject, request)
-    part = analysis_of(subject, request).network
-    network = (
-        analysis_of(subject, replace(request, subgraph=Subgraph())).network if request.subgraph else part
-    )
+    requests = [request, replace(request, subgraph=Subgraph())] if request.subgraph else [request]
+    networks = read_whole(subject, lambda: [analysis_of(subject, each).network for each in requests])
+    part, network = networks[0], networks[-1]
     allowed = np.array(network.nodes.index.isin(part.nodes.index))
     allowed[node_positions(network, protect)] = False
     if protect_sources:

@@ -4,10 +4,10 @@ import pandas as pd
 
 from rankagg_graph.errors import InputError
 from rankagg_graph.impact.changes import Changes, changes_between
-from rankagg_graph.model.stored import Run, StoredNetwork
+from rankagg_graph.model.stored import Ranked, Run, StoredNetwork
 from rankagg_graph.store.database import Database
 from rankagg_graph.store.history import publication, record_replacing
-from rankagg_graph.store.networks import require_network
+from rankagg_graph.store.networks import read_network_whole
 from rankagg_graph.store.publish import publish
 from rankagg_graph.store.runs import find_run, list_runs, run_table, snapshot
 from rankagg_graph.workflows.connecting import turn_on
@@ -18,27 +18,36 @@ _RUN_COLUMNS = ["run", "finished", "published", "nodes", "links", "measures", "m
 
 def run_table_of(database: Database, name: str, prefix: str | None = None) -> pd.DataFrame:
     """A row for each kept run, newest first. Runs of the same data have the same `model`."""
-    prefix = prefix or require_network(database, name).prefix
-    published = publication(database, name, prefix).published
-    rows = [
-        vars(run)
-        | {"run": run.id, "published": run.id == published}
-        | {"measures": list(run.weights), "model": run.fingerprint[:8]}
-        for run in _kept_runs(database, name, prefix)
-    ]
-    return pd.DataFrame(rows, columns=_RUN_COLUMNS)
+
+    def read(stored: StoredNetwork) -> pd.DataFrame:
+        published = publication(database, name, prefix or stored.prefix).published
+        rows = [
+            vars(run)
+            | {"run": run.id, "published": run.id == published}
+            | {"measures": list(run.weights), "model": run.fingerprint[:8]}
+            for run in list_runs(database, name, prefix or stored.prefix)
+        ]
+        return pd.DataFrame(rows, columns=_RUN_COLUMNS)
+
+    return read_network_whole(database, name, read)
 
 
 def rank_history(database: Database, name: str, prefix: str | None = None) -> pd.DataFrame:
     """Node ids × kept runs, oldest first. A node has no rank in a run that it was not in."""
-    runs = _kept_runs(database, name, prefix)[::-1]
-    ranks = {run.id: run_table(database, run, "nodes")["rank"].astype("Int64") for run in runs}
-    return pd.DataFrame(ranks).sort_index().rename_axis(index="id", columns="run")
+
+    def read(stored: StoredNetwork) -> pd.DataFrame:
+        runs = list_runs(database, name, prefix or stored.prefix)[::-1]
+        ranks = {run.id: run_table(database, run, "nodes")["rank"].astype("Int64") for run in runs}
+        return pd.DataFrame(ranks).sort_index().rename_axis(index="id", columns="run")
+
+    return read_network_whole(database, name, read)
 
 
 def node_history(database: Database, name: str, node: str, prefix: str | None = None) -> pd.DataFrame:
     """One node's rank in each kept run, newest first."""
-    runs, ranks = run_table_of(database, name, prefix), rank_history(database, name, prefix)
+    runs, ranks = read_network_whole(
+        database, name, lambda _: (run_table_of(database, name, prefix), rank_history(database, name, prefix))
+    )
     if node not in ranks.index:
         raise InputError(f"No kept run of {name!r} has a node {node!r}. Ids are text, and case matters.")
     own = ranks.loc[[node]].T[node]
@@ -55,15 +64,17 @@ def changes(
     top: int = 10,
 ) -> Changes | None:
     """By default, the published run against the one that it replaced. None if no run came before."""
-    stored = require_network(database, name)
-    new = find_run(database, name, after) if after else require_run(database, stored, prefix)
-    if before:
-        old: Run | None = find_run(database, name, before)
-    else:
-        old = _predecessor(database, new, must_be_older=bool(after))
-    if old is None:
-        return None
-    return changes_between(snapshot(database, stored, old), snapshot(database, stored, new), top)
+
+    def read(stored: StoredNetwork) -> tuple[Ranked, Ranked] | None:
+        new = find_run(database, name, after) if after else require_run(database, stored, prefix)
+        if before:
+            old: Run | None = find_run(database, name, before)
+        else:
+            old = _predecessor(database, new, must_be_older=bool(after))
+        return (snapshot(database, stored, old), snapshot(database, stored, new)) if old else None
+
+    both = read_network_whole(database, name, read)
+    return changes_between(*both, top) if both else None
 
 
 def rollback(database: Database, name: str, *, to: str | None = None, prefix: str | None = None) -> Run:
@@ -75,11 +86,6 @@ def rollback(database: Database, name: str, *, to: str | None = None, prefix: st
         record_replacing(database, name, run.prefix)
         publish(database, stored, snapshot(database, stored, run), run, is_new=False)
     return run
-
-
-def _kept_runs(database: Database, name: str, prefix: str | None) -> list[Run]:
-    stored = require_network(database, name)
-    return list_runs(database, name, prefix or stored.prefix)
 
 
 def _one_back(database: Database, stored: StoredNetwork, prefix: str | None) -> Run:

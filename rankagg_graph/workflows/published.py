@@ -1,4 +1,4 @@
-"""Reading what was published. Readers go through the stored run, so they never wait or see a mix."""
+"""Reading what was published. Readers go through the stored run, which is never changed."""
 
 import pandas as pd
 
@@ -6,7 +6,7 @@ from rankagg_graph.errors import InputError
 from rankagg_graph.model.scores import best_first, link_table, with_names
 from rankagg_graph.model.stored import Run, StoredNetwork
 from rankagg_graph.store.database import Database
-from rankagg_graph.store.networks import require_network
+from rankagg_graph.store.networks import read_network_whole
 from rankagg_graph.store.publish import published_run
 from rankagg_graph.store.pull import pull_names
 from rankagg_graph.store.runs import run_table
@@ -25,7 +25,12 @@ def published_top(
     database: Database, name: str, count: int, *, prefix: str | None = None, links: bool = False
 ) -> pd.DataFrame:
     """The best nodes or links of the published run; nodes with their names, if they have any."""
-    stored = require_network(database, name)
+    return read_network_whole(database, name, lambda stored: _top(database, stored, count, prefix, links))
+
+
+def _top(
+    database: Database, stored: StoredNetwork, count: int, prefix: str | None, links: bool
+) -> pd.DataFrame:
     run = require_run(database, stored, prefix)
     table = run_table(database, run, "links" if links else "nodes")
     if links:

@@ -12,7 +12,7 @@ from rankagg_graph.model.stored import Ranked, Run, StoredNetwork, Subgraph, new
 from rankagg_graph.scoring import properties_among, score_network
 from rankagg_graph.store.database import Database
 from rankagg_graph.store.history import publication, record_replacing, record_retention
-from rankagg_graph.store.networks import require_network
+from rankagg_graph.store.networks import read_network_whole
 from rankagg_graph.store.publish import publish, published_run
 from rankagg_graph.store.pull import pull
 from rankagg_graph.store.runs import delete_runs, list_runs, run_table
@@ -29,7 +29,7 @@ _FILE_OPTIONS = ("nodes", "source", "target", "layer", "tolerance", "tanks_suppl
 def rank_stored(database: Database, name: str, request: Request, *, keep: int | None = None) -> Ranked:
     """Pull, compute and publish. A subgraph is published only if it has a prefix of its own."""
     if request.subgraph and not request.prefix:
-        analysis = pull_analysis(database, require_network(database, name), request)
+        analysis = read_network_whole(database, name, lambda stored: pull_analysis(database, stored, request))
         return Ranked(analysis.network, score_network(analysis, request.settings))
     with turn_on(database, name) as stored:
         previous = previous_run(database, stored, request)

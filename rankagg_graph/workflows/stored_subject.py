@@ -1,9 +1,9 @@
 """A network in the database, as the subject of a command."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import TypeVar
 
 import pandas as pd
 
@@ -12,7 +12,7 @@ from rankagg_graph.formats.draft import ReadOptions
 from rankagg_graph.model.network import Network
 from rankagg_graph.model.stored import Ranked, StoredNetwork
 from rankagg_graph.store.database import Database
-from rankagg_graph.store.networks import require_network
+from rankagg_graph.store.networks import read_network_whole
 from rankagg_graph.store.publish import pointers, published_run
 from rankagg_graph.store.pull import pull_described, pull_names
 from rankagg_graph.store.runs import snapshot
@@ -23,36 +23,47 @@ from rankagg_graph.workflows.subjects import Subject
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
 
 @dataclass(frozen=True)
 class StoredSubject(Subject):
     database: Database
     name: str
 
-    @cached_property
-    def stored(self) -> StoredNetwork:
-        return require_network(self.database, self.name)
+    def whole(self, read: Callable[[], T]) -> T:
+        return self._read(lambda _: read())
+
+    def _read(self, read: Callable[[StoredNetwork], T]) -> T:
+        return read_network_whole(self.database, self.name, read)
 
     def analysis(self, request: Request) -> Analysis:
-        return pull_analysis(self.database, self.stored, request)
+        return self._read(lambda stored: pull_analysis(self.database, stored, request))
 
     def published(self, request: Request) -> Ranked | None:
         crs = request.reading.crs
         if request != Request(ReadOptions(crs=crs), prefix=request.prefix):
             return None
-        if not (request.prefix or published_run(self.database, self.name, self.stored.prefix)):
-            log.info("%r has no published scores, so this works on it in memory.", self.name)
-            return None
-        run = require_run(self.database, self.stored, request.prefix)
-        return snapshot(self.database, replace(self.stored, crs=self.stored.crs or crs), run)
+
+        def read(stored: StoredNetwork) -> Ranked | None:
+            if not (request.prefix or published_run(self.database, self.name, stored.prefix)):
+                log.info("%r has no published scores, so this works on it in memory.", self.name)
+                return None
+            run = require_run(self.database, stored, request.prefix)
+            return snapshot(self.database, replace(stored, crs=stored.crs or crs), run)
+
+        return self._read(read)
 
     def names(self, ids: Iterable[str]) -> pd.DataFrame:
-        return pull_names(self.database, self.stored, list(ids))
+        wanted = list(ids)
+        return self._read(lambda stored: pull_names(self.database, stored, wanted))
 
     def described(self, network: Network) -> Network:
         """These nodes and links, with the coordinates and other properties that they have now."""
-        live = pull_described(
-            self.database, self.stored, {self.stored.prefix, *pointers(self.database, self.name)}
+        live = self._read(
+            lambda stored: pull_described(
+                self.database, stored, {stored.prefix, *pointers(self.database, self.name)}
+            )
         )
         nodes, links = (
             own.join(other.drop(columns=own.columns, errors="ignore"))

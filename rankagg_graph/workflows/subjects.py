@@ -2,7 +2,9 @@
 
 import logging
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 from rankagg_graph.centrality.measures import Analysis
 from rankagg_graph.errors import InputError
@@ -14,9 +16,15 @@ from rankagg_graph.workflows.requests import Request
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
+
 
 class Subject(ABC):
     """A stored network. Known here by its methods alone, so that a file never imports the driver."""
+
+    @abstractmethod
+    def whole(self, read: Callable[[], T]) -> T:
+        """Several reads, all of one state of the network."""
 
     @abstractmethod
     def analysis(self, request: Request) -> Analysis: ...
@@ -26,6 +34,10 @@ class Subject(ABC):
 
     @abstractmethod
     def described(self, network: Network) -> Network: ...
+
+
+def read_whole(subject: object, read: Callable[[], T]) -> T:
+    return subject.whole(read) if isinstance(subject, Subject) else read()
 
 
 def analysis_of(subject: object, request: Request) -> Analysis:
@@ -47,19 +59,23 @@ def ranking_of(subject: object, request: Request, *, described: bool = False) ->
 
     `described` brings a stored network's coordinates and other properties too.
     """
-    ranked = subject.published(request) if isinstance(subject, Subject) else None
-    if ranked is None:
-        analysis = analysis_of(subject, request)
-        ranked = Ranked(analysis.network, score_network(analysis, request.settings))
-    return (
-        replace(ranked, network=subject.described(ranked.network))
-        if described and isinstance(subject, Subject)
-        else ranked
-    )
+
+    def read(stored: Subject) -> tuple[Ranked | Analysis, Network]:
+        found = stored.published(request) or stored.analysis(request)
+        return found, stored.described(found.network) if described else found.network
+
+    if isinstance(subject, Subject):
+        found, network = subject.whole(lambda: read(subject))
+    else:
+        found = analysis_of(subject, request)
+        network = found.network
+    if isinstance(found, Ranked):
+        return replace(found, network=network)
+    return Ranked(network, score_network(found, request.settings))
 
 
 def described_network(subject: object, request: Request) -> Network:
     """The network as it is now, with all its properties. Its costs are not checked."""
     if isinstance(subject, Subject):
-        return subject.described(subject.analysis(request).network)
+        return subject.whole(lambda: subject.described(subject.analysis(request).network))
     return read_network(subject, request.reading)

@@ -5,6 +5,7 @@ import pytest
 from support import TOWN, TOWN_NODES
 
 import rankagg_graph as rg
+from rankagg_graph.store import pull
 
 
 @pytest.fixture
@@ -66,6 +67,14 @@ def test_an_attached_graph_is_ranked_in_place_and_dropped_without_trace(db, cyph
 def test_subgraphs(db, name, town, subgraph, members):
     db.attach(name, **town[0])
     assert set(db.rank(name, **subgraph).index) == set(members)
+
+
+def test_integer_keys_are_fetched_once(db, cypher, name, monkeypatch):
+    cypher(f"CREATE (:{name} {{k: 10}})-[:TO]->(:{name} {{k: -2}})-[:TO]->(:{name} {{k: 9}})")
+    db.attach(name, label=name, relationship="TO", key="k")
+    monkeypatch.delattr(pull, "pull_nodes")
+    assert db.rank(name).betweenness.to_dict() == {"-2": 1, "10": 0, "9": 0}
+    assert cypher(f"MATCH (a:{name}) WHERE a.rankagg_rank = 1 RETURN a.k") == [(-2,)]
 
 
 def test_a_value_is_never_cypher(db, name, town):

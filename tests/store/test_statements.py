@@ -1,4 +1,5 @@
 import re
+from itertools import product
 
 import neo4j
 import pytest
@@ -20,7 +21,7 @@ def filled(file, pieces):
     entity = "l" if "link" in file else "a" if "node" in file else pieces["entity"]
     more = {
         "name": "any",
-        "label": "Any",
+        "label": "RankaggNetwork",
         "columns": "collect(a.x)",
         "conditions": "a.x = $values[0]",
         "hops": "2",
@@ -44,16 +45,17 @@ def test_every_statement_says_what_it_takes_and_gives():
         assert all(parameter in header for parameter in re.findall(r"\$(\w+)", text)), file
 
 
-def test_no_statement_is_deprecated_or_scans_all_nodes(db, server, name):
+def test_no_statement_is_deprecated_or_scans_all_nodes(db, server, servers, name):
     db.load(TOWN, name)
     db.load_lists([list("ab"), list("ba")], name)
-    address = server.address()
+    address, languages = server.address(), [5, 25] if server is servers["current"] else [5]
     with neo4j.GraphDatabase.driver(
         address.uri, auth=("neo4j", address.password), telemetry_disabled=True
     ) as driver:
         for file in FILES:
-            for text in {filled(file, for_nodes(LOADED)), filled(file, for_links(LOADED))}:
-                summary = driver.execute_query(f"EXPLAIN {text}", database_="neo4j").summary
+            texts = {filled(file, for_nodes(LOADED)), filled(file, for_links(LOADED))}
+            for language, text in product(languages, texts):
+                summary = driver.execute_query(f"EXPLAIN CYPHER {language} {text}", database_="neo4j").summary
                 assert not [s for s in summary.gql_status_objects if s.raw_classification == "DEPRECATION"], (
                     file
                 )
@@ -77,6 +79,8 @@ def test_every_ready_query_answers(db, name):
     [
         ("MATCH (a:Asset) DETACH DELETE a", "only reads"),
         ("CREATE INDEX FOR (a:Asset) ON (a.x)", "only reads"),
+        ("TERMINATE TRANSACTIONS 'neo4j-transaction-999999999'", "only reads"),
+        ("RETURN date('+20000-01-01')", "Python cannot hold"),
         ("MATCH (a RETURN a", "Invalid input"),
         ("RETURN $missing", "--param"),
         ("top_ten", "no ready query"),

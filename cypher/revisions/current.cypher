@@ -1,0 +1,3 @@
+// Parameters: name. Columns: revision.
+MATCH (n:{{label}} {name: $name})
+RETURN n.revision AS revision

@@ -1,0 +1,3 @@
+// Parameters: name. Columns: none.
+MATCH (n:{{label}} {name: $name})
+REMOVE n.revision

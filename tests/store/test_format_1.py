@@ -1,0 +1,92 @@
+"""What users stored must open in every later version.
+
+`format_1.json.xz` is a dump of a real database, and is never made again. It has the town with a run before
+and one after it lost d-e, an attached path of three junctions, and two opposed groups of lists.
+"""
+
+import base64
+import json
+import lzma
+from pathlib import Path
+
+import pytest
+from neo4j.spatial import WGS84Point
+from neo4j.time import DateTime
+from support import TOWN, TOWN_NODES
+
+import rankagg_graph as rg
+from rankagg_graph.store.netsel_runs import netsel_pointers, published_netsel
+
+DECODERS = {"bytes": base64.b64decode, "point": WGS84Point, "time": DateTime.from_iso_format}
+
+
+def decoded(value):
+    if len(value) == 1 and (kind := next(iter(value))) in DECODERS:
+        return DECODERS[kind](value[kind])
+    return value
+
+
+@pytest.fixture
+def restored(cypher):
+    """Put the dump beside what other tests stored, with none of the product's code."""
+    packed = Path(__file__).with_name("format_1.json.xz").read_bytes()
+    dump = json.loads(lzma.decompress(packed), object_hook=decoded)
+    for name, label, key in dump["constraints"]:
+        properties = ", ".join(f"n.{part}" for part in key)
+        cypher(f"CREATE CONSTRAINT {name} IF NOT EXISTS FOR (n:{label}) REQUIRE ({properties}) IS UNIQUE")
+    cypher("MERGE (:RankaggStore {format: 1})")
+    cypher(
+        """UNWIND $nodes AS node CREATE (n:$(node[0])) SET n = node[1] WITH collect(n) AS made
+        FOREACH (link IN $relationships | FOREACH (a IN [made[link[0]]] | FOREACH (b IN [made[link[2]]] |
+            CREATE (a)-[l:$(link[1])]->(b) SET l = link[3])))""",
+        **dump,
+    )
+    with rg.connect() as db:
+        yield db
+        db.drop("format1_town"), db.drop("format1_mains"), db.drop_collection("format1_lists")
+    assert (
+        cypher("MATCH (a:Format1Junction) WITH a, keys(a) AS own DETACH DELETE a RETURN own")
+        == [(["key"],)] * 3
+    )
+
+
+def test_format_1_opens(restored, cypher, tmp_path):
+    db, town = restored, "format1_town"
+    top = db.top(town)
+    assert top.demand_lost.to_dict() == {
+        "R": 100,
+        "P": 100,
+        "a": 100,
+        "b": 10,
+        "c": 70,
+        "d": 10,
+        "e": 60,
+        "H": 50,
+    }
+    assert top.name["c"] == "Node c"
+    runs = db.runs(town)
+    assert runs[["published", "nodes", "links"]].to_numpy().tolist() == [[True, 8, 10], [False, 8, 11]]
+    assert db.diff(town).sentences[0] == "The data changed: link d-e was removed."
+
+    rg.export(db.network(town), tmp_path / "town.geojson")
+    features = json.loads((tmp_path / "town.geojson").read_text())["features"]
+    (c,) = (feature for feature in features if feature["properties"]["id"] == "c")
+    assert (c["geometry"]["coordinates"], c["properties"]["demand_lost"]) == ([7.5, 48], 70)
+
+    lost = "MATCH (c:Asset {network: $n, id: 'c'}) RETURN c.rankagg_demand_lost"
+    assert db.rollback(town) == runs["run"][1]
+    assert cypher(lost, n=town) == [(10,)]
+    db.rank(town)
+    assert cypher(lost, n=town) == [(70,)]
+    assert db.runs(town)["model"][0] == runs["model"][0]
+    assert db.load(TOWN, town, nodes=TOWN_NODES).new_links == 1
+
+    for table in (db.top("format1_mains"), db.rank("format1_mains")):
+        assert table.betweenness.to_dict() == {"1": 0, "2": 1, "3": 0}
+    assert cypher("MATCH (a:Format1Junction) WHERE a.risk_rank = 1 RETURN a.key") == [(2,)]
+
+    lists = "format1_lists"
+    found = published_netsel(db._database, lists, netsel_pointers(db._database)[lists])
+    assert [(one["size"], one["consensus"]["items"][0]) for one in found.communities] == [(4, "a"), (3, "l")]
+    labels = db.netsel(lists).table.set_index("list").community
+    assert labels.to_dict() == {f"up {n}": 1 for n in range(4)} | {f"down {n}": 2 for n in range(3)}

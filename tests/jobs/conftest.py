@@ -1,6 +1,5 @@
 import json
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -18,12 +17,14 @@ def work(tmp_path, name):
 def hook(monkeypatch):
     """A real HTTP server. It answers with the statuses in `replies`, and then with 200."""
 
+    over = threading.Event()
+
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             server.received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
             status = server.replies.pop(0) if server.replies else 200
             if status == "silence":
-                time.sleep(0.6)
+                over.wait()
                 return
             self.send_response(status)
             self.send_header("Location", "/elsewhere")
@@ -39,4 +40,5 @@ def hook(monkeypatch):
         monkeypatch.setenv("HOOK", server.url)
         threading.Thread(target=server.serve_forever, args=[0.02]).start()
         yield server
+        over.set()
         server.shutdown()

@@ -2,7 +2,7 @@ import json
 import logging
 
 import pytest
-from job_support import TOWN_JOB, WITHOUT_D_E
+from job_support import TOWN_JOB, WITHOUT_D_E, wait_for
 from support import TOWN, edges, lts_only
 
 from rankagg_graph.jobs.webhook import Webhook, WebhookError
@@ -189,7 +189,8 @@ def test_a_report_that_did_not_arrive_goes_with_the_next_run(run, rankagg, work,
 def test_retries_are_bounded(hook, replies, attempts, fault):
     hook.replies += replies
     with pytest.raises(WebhookError, match=fault):
-        Webhook(hook.url, timeout=0.4, retries=2).post("news")
+        Webhook(hook.url, timeout=0.4 if "silence" in replies else 120, retries=2).post("news")
+    wait_for(lambda: len(hook.received) >= attempts)  # A silent server may read a request after its timeout.
     assert len(hook.received) == attempts
 
 

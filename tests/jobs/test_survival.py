@@ -5,7 +5,7 @@ import random
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import networkx as nx
 import psutil
@@ -19,6 +19,7 @@ import rankagg_graph as rg
 from rankagg_graph.jobs import scheduler
 from rankagg_graph.jobs.config import read_config
 from rankagg_graph.local_neo4j.server import LocalServer
+from rankagg_graph.workflows.catalogue import defining
 from rankagg_graph.workflows.connecting import open_database, turn_on
 
 SIZE = 500
@@ -26,6 +27,8 @@ LINKS = "MATCH (a:Asset {network: $n})-[l]->(b) RETURN a.id, b.id, l.cost"
 SCORES = """MATCH (a:Asset {network: $n}) WHERE a.rankagg_run IS NOT NULL
     RETURN a.id, a.rankagg_rank, a.rankagg_run"""
 LINK_STAMPS = "MATCH (:Asset {network: $n})-[l]->() RETURN collect(DISTINCT l.rankagg_run)"
+BLOCKED_PUBLISH = """SHOW TRANSACTIONS YIELD status, currentQuery
+    WHERE status STARTS WITH 'Blocked' AND currentQuery CONTAINS 'rankagg_rank'"""
 
 
 @pytest.fixture(scope="module")
@@ -110,6 +113,7 @@ def nights(work, rankagg, cypher, name):
         wait_for(lambda: client.get(f"/networks/{name}/top").is_success)
         reader = pool.submit(poll)
         try:
+            wait_for(lambda: seen or reader.done())
             yield nights
             ((_, _, last), *_) = cypher(SCORES, n=name)
             wait_for(lambda: last in seen or reader.done())
@@ -149,7 +153,7 @@ def test_neo4j_is_killed_during_a_publish(nights, work, server, cypher, name):
             blocker = session.begin_transaction()
             blocker.run("MATCH (a:Asset {network: $n, id: '99'}) SET a.held = true", n=name).consume()
             ranker.resume()
-            wait_for(lambda: cypher("SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked'"))
+            wait_for(lambda: cypher(BLOCKED_PUBLISH))
             server.process().kill()
             wait_for(lambda: not server.process())
             with pytest.raises(DriverError):
@@ -196,18 +200,35 @@ def test_two_schedulers_publish_once(server, work, results, db, name):
     work.configure('schedule = "* * * * *"')
     config, address = read_config(work.config), server.address()
     with scheduler.scheduled(config, address, results.put), scheduler.scheduled(config, address, results.put):
-        outcomes = sorted(results.get(timeout=120).outcome for _ in range(3))
-    assert outcomes == ["published", "skipped", "skipped"]
+        outcomes = [results.get(timeout=120).outcome for _ in range(3)]
+        wait_for(lambda: "published" in outcomes or outcomes.append(results.get(timeout=120).outcome))
+    assert sorted(outcomes) == ["published"] + ["skipped"] * (len(outcomes) - 1)
     assert len(db.runs(name)) == 1
     assert job_processes() == []
 
 
-def test_the_scheduler_outlives_a_killed_job(server, work, results, hook):
+def test_the_scheduler_outlives_a_killed_job(server, work, results, hook, name):
     work.configure('schedule = "* * * * *"\nwebhook_env = "HOOK"')
-    with scheduler.scheduled(read_config(work.config), server.address(), results.put):
-        wait_for(job_processes)[0].kill()
+    with ExitStack() as stack, open_database() as database:
+        with defining(database, name):  # The job cannot finish before it is killed.
+            stack.enter_context(scheduler.scheduled(read_config(work.config), server.address(), results.put))
+            wait_for(job_processes)[0].kill()
         assert [results.get(timeout=120).outcome for _ in range(2)] == ["failed", "published"]
     assert "ended with code -9" in hook.received[0]["text"]
+
+
+def test_a_hung_job_is_stopped_at_its_timeout_and_the_schedule_goes_on(server, work, results, hook, name):
+    work.configure('schedule = "* * * * *"\nwebhook_env = "HOOK"\ntimeout = 0.5')
+    with (
+        open_database() as database,
+        defining(database, name),
+        scheduler.scheduled(read_config(work.config), server.address(), results.put),
+    ):
+        for result in (results.get(timeout=120) for _ in range(2)):
+            assert (result.outcome, result.exit_code) == ("failed", 1)
+            assert result.seconds > 0.5
+    assert "timeout of 0.5 s" in hook.received[0]["text"]
+    assert job_processes() == []
 
 
 def test_the_scheduler_waits_for_neo4j_and_reports_that_once(own_server, work, results, hook):

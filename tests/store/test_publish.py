@@ -1,9 +1,9 @@
-import threading
-import time
+from concurrent.futures import ThreadPoolExecutor
 
 import networkx as nx
 import pandas as pd
 import pytest
+from store_support import wait_until_blocked
 from support import TOWN, TOWN_NODES, edges
 
 import rankagg_graph as rg
@@ -131,22 +131,19 @@ def test_the_next_command_finishes_batches_that_were_cut_short(db, cypher, name,
     assert len(cypher(STAMPS, n=name)) == 1
 
 
-def test_two_runs_take_turns(db, name, monkeypatch):
+def test_two_runs_take_turns(db, cypher, name, monkeypatch):
     db.load(TOWN, name)
     inside, most_inside = [], []
 
     def linger():
         inside.append(1)
-        time.sleep(0.3)
+        wait_until_blocked(cypher, 2 - len(most_inside))
         most_inside.append(len(inside))
         inside.pop()
 
     between_pull_and_publish(monkeypatch, linger)
-    runs = [threading.Thread(target=db.rank, args=[name]) for _ in range(3)]
-    for run in runs:
-        run.start()
-    for run in runs:
-        run.join()
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(db.rank, [name] * 3))
     assert most_inside == [1, 1, 1]
 
 
@@ -155,12 +152,17 @@ def test_readers_of_the_run_never_see_a_mix(db, cypher, name):
     db.load(graph, name)
     choices = [{"measures": ["degree"]}, {"measures": ["closeness"]}]
     allowed = {tuple(db.rank(name, **choice).index[:10]) for choice in choices}
-    writer = threading.Thread(target=lambda: [db.rank(name, **choice) for choice in choices * 3])
-    writer.start()
-    seen = set()
-    while writer.is_alive():
-        seen |= {tuple(db.top(name).index), tuple(db.query("dashboard_top", network=name)["id"])}
-    assert seen == allowed
+
+    def answers():
+        dashboard = cypher(statement("examples/dashboard_top"), network=name, limit=10)
+        return {tuple(db.top(name).index), tuple(node for _, node, *_ in dashboard)}
+
+    with ThreadPoolExecutor(1) as pool:
+        for choice in choices * 3:
+            writer = pool.submit(db.rank, name, **choice)
+            while not writer.done():
+                assert answers() <= allowed
+            assert answers() == {tuple(writer.result().index[:10])}
 
 
 @pytest.mark.usefixtures("either_way")

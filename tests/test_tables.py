@@ -1,10 +1,13 @@
 import pandas as pd
 import pytest
+import shapely
 
 import rankagg_graph as rg
+from rankagg_graph.formats.candidates import read_candidates
 from rankagg_graph.formats.draft import ReadOptions
 from rankagg_graph.formats.networks import read_network
 
+BEND = shapely.LineString([(0, 0), (1, 2), (3, 0)])
 CLEAN = "source,target,length\nKöln,b,1.5\nb,c,1200.25\n"
 
 
@@ -62,6 +65,11 @@ def test_typed_tables_keep_whole_numbers_as_ids(tmp_path, extension):
     assert network.costs.tolist() == [0.5, 4]
 
 
+def test_a_last_row_of_totals_gets_a_warning(read, caplog):
+    read("source,target\na,b\n", "id,demand\na,1\nb,2\nTotal,3\n")
+    assert "nodes.csv ends in a row named 'Total'" in caplog.text
+
+
 def test_ids_are_text(read):
     assert read("source,target\n007,7\nNA,null\n").nodes.index.tolist() == ["007", "7", "NA", "null"]
 
@@ -74,6 +82,48 @@ def test_other_columns_get_their_natural_types(read):
         **{"Lat": 51.5, "Lon": -0.1, "x": -0.1, "y": 51.5},
     }
     assert network.crs == "EPSG:4326"
+
+
+def test_a_column_that_gives_up_its_name_displaces_no_other(read):
+    links = read("u,v,network,file_network,link id,file_id,geometry\na,b,1,2,main,3,round\n").links
+    assert links.loc["main"].to_dict() == {
+        **{"source": "a", "target": "b", "file_network_2": 1, "file_network": 2},
+        **{"file_id": 3, "file_geometry": "round"},
+    }
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"cost": "id"}, "--cost names the column of ids"), ({"source": "u", "target": "U"}, "both name 'u'")],
+)
+def test_a_column_has_one_role(read, options, message):
+    with pytest.raises(rg.InputError, match=message):
+        read("id,u,v\n1,a,b\n", **options)
+
+
+@pytest.mark.parametrize(
+    ("shape", "kept"),
+    [
+        (BEND, {"geometry": BEND.wkb}),
+        (BEND.wkb, {"geometry": BEND.wkb}),
+        (BEND.wkt, {"file_geometry": BEND.wkt}),
+        (shapely.Point(1, 2).wkb, {"file_geometry": "POINT (1 2)"}),
+    ],
+)
+def test_only_lines_are_a_links_geometry(shape, kept):
+    links = read_network(pd.DataFrame({"u": ["a"], "v": ["b"], "geometry": [shape]})).links
+    assert links.loc["a~b"].to_dict() == {"source": "a", "target": "b", **kept}
+
+
+@pytest.mark.parametrize("wkb", [BEND.wkb[:-3], b"", shapely.LineString([(0, 0), (1e308, 0)]).wkb])
+def test_damaged_geometry_is_named_with_its_row(wkb):
+    with pytest.raises(rg.InputError, match="row 2: the geometry is damaged"):
+        read_network(pd.DataFrame({"u": "a", "v": "b", "geometry": [None, wkb]}))
+
+
+def test_candidates_take_the_headers_of_an_edge_table(tmp_path):
+    (tmp_path / "offers.csv").write_text("Offers,2027,draft\nFrom Node,To Node,Price\na,b,4\n")
+    assert read_candidates(tmp_path / "offers.csv").to_numpy().tolist() == [["a", "b", 4]]
 
 
 def test_link_ids_do_not_depend_on_row_order(read):
@@ -100,6 +150,9 @@ def test_link_ids_do_not_depend_on_row_order(read):
         ("source,target\na,b\n", "id,zone\na,1\na,2\n", "nodes.csv, row 3: the node id 'a' is on row 2"),
         ("source,target\na,b\n", "id,zone\nx,1\n", "none of its ids"),
         ("source,target\na,b\n", "id,lat,lon\na,500000,1\n", "row 2: lat 500000 is beyond"),
+        ("source,target\na,b\n", "id,x,y\na,1,inf\n", "row 2: y inf is beyond"),
+        ('source,target,"a\nb",a b\na,b,1,2\n', None, "2 columns named 'a b'"),
+        ("source,target\na,b\n", "id,zone\n", "nodes.csv has a header and no rows"),
         ("source,target\na,b\n", "id,demand\na,-3\n", "row 2: demand is negative"),
     ],
 )

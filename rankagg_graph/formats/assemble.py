@@ -9,9 +9,12 @@ import numpy as np
 import pandas as pd
 
 from rankagg_graph.errors import InputError, examples
+from rankagg_graph.formats.columns import set_aside
 from rankagg_graph.formats.draft import Draft, ReadOptions
 from rankagg_graph.formats.edge_table import read_node_table, with_headers
 from rankagg_graph.formats.table import Table, plain_name
+from rankagg_graph.formats.tables import unique_names
+from rankagg_graph.geometry.crs import FARTHEST
 from rankagg_graph.model.findings import Finding
 from rankagg_graph.model.network import WGS84, Meaning, Network, link_ids, sorted_by_id
 
@@ -22,7 +25,8 @@ _LONGEST_ID = 1000  # Neo4j's index keys end near 8 kB.
 
 
 def assemble(draft: Draft, options: ReadOptions) -> Network:
-    draft = replace(draft, links=_without_reserved_headers(draft.links))
+    given = _without_reserved_headers(draft.links)
+    draft = replace(draft, links=with_headers(given, {"closed": given.find(["closed"])}))
     meaning = _link_meaning(draft, options)
     links, link_rows = _links(draft.links, meaning)
     if "closed" in links:
@@ -44,6 +48,9 @@ def assemble(draft: Draft, options: ReadOptions) -> Network:
 
     supply, demand = (_node_column(tables, options, role) for role in ("supply", "demand"))
     meaning = replace(meaning, supply=supply, demand=demand)
+    for role in ("cost", "strength", "supply", "demand"):
+        if getattr(meaning, role) == "id":
+            raise InputError(f"--{role} names the column of ids. Give it a column of amounts.")
     in_degrees = any(_degree_columns(table) for table in tables)
     crs = draft.crs or (WGS84 if in_degrees else options.crs)
     return Network(nodes, links, meaning, crs, draft.links.origin, tuple(findings), link_rows)
@@ -51,9 +58,9 @@ def assemble(draft: Draft, options: ReadOptions) -> Network:
 
 def _without_reserved_headers(table: Table) -> Table:
     """Names that the store itself uses get `file_` in front. A header that wraps goes on one line."""
-    names = {column: " ".join(str(column).split()) for column in table.cells}
-    reserved = {column: f"file_{name}" for column, name in names.items() if _RESERVED.match(name)}
-    return replace(table, cells=table.cells.rename(columns=names | reserved))
+    names = unique_names([" ".join(str(column).split()) for column in table.cells], table.origin)
+    cells = table.cells.set_axis(names, axis="columns")
+    return replace(table, cells=set_aside(cells, filter(_RESERVED.match, names)))
 
 
 def _link_meaning(draft: Draft, options: ReadOptions) -> Meaning:
@@ -77,7 +84,6 @@ def cost_column(columns: Iterable[str]) -> str | None:
 
 
 def _links(table: Table, meaning: Meaning) -> tuple[pd.DataFrame, "pd.Series[int]"]:
-    table = with_headers(table, {"closed": table.find(["closed"])})
     links = _properties(table, skip=("source", "target", "id"), numeric=(meaning.cost, meaning.strength))
     if "closed" in links:
         links["closed"] = table.flags("closed")
@@ -100,7 +106,9 @@ def _with_standard_node_headers(table: Table, options: ReadOptions) -> Table:
 
 
 def _check_ids_match(table: Table, links: pd.DataFrame) -> None:
+    table.require_rows()
     ids = _ids(table, "id")
+    table.warn_of_summary(ids.iloc[-1])
     if len(links) and not (ids.isin(links["source"]).any() or ids.isin(links["target"]).any()):
         raise InputError(
             f"{table.origin}: none of its ids ({examples(ids, 3)}) is the end of a link "
@@ -114,11 +122,12 @@ def _listed_nodes(tables: list[Table]) -> pd.DataFrame:
     for table in tables:
         ids = pd.Index(_unique(table, _ids(table, "id"), "node"), dtype=object)
         nodes = _properties(table, skip=("id",), numeric=("x", "y", "supply", "demand"))
-        for axis, column, limit in zip("xy", _degree_columns(table), (180, 90), strict=False):
+        axes = [*zip("xy", _degree_columns(table), (180.0, 90.0), strict=False)]
+        for axis, column, limit in axes or [(axis, axis, FARTHEST) for axis in "xy" if axis in nodes]:
             nodes[axis] = table.numbers(column)
             if len(wrong := nodes[axis][nodes[axis].abs() > limit]):
                 raise table.fault(
-                    wrong.index[0], f"{column} {wrong.iloc[0]:g} is beyond ±{limit}. Correct it."
+                    wrong.index[0], f"{column} {wrong.iloc[0]:g} is beyond ±{limit:g}. Correct it."
                 )
         nodes = nodes.set_axis(ids)
         listed = nodes.combine_first(listed) if len(listed) else nodes

@@ -7,27 +7,25 @@ import numpy as np
 import pandas as pd
 
 from rankagg_graph.errors import InputError, examples
+from rankagg_graph.formats.edge_table import usual_ends
 from rankagg_graph.formats.tables import frame_table, read_table
 
 
 def read_candidates(given: str | PathLike[str] | pd.DataFrame) -> pd.DataFrame:
     """`source`, `target` and `price`, after `id` if the table has one."""
-    table = (
-        frame_table(given, "the candidates") if isinstance(given, pd.DataFrame) else read_table(Path(given))
-    )
-    source, target, price = (
-        table.find(["source", "from"]),
-        table.find(["target", "to"]),
-        table.find(["price"]),
-    )
-    if not (source and target and price):
+    if isinstance(given, pd.DataFrame):
+        table = frame_table(given, "the candidates")
+    else:
+        table = read_table(Path(given), is_header=lambda row: usual_ends(row) is not None)
+    ends, price = usual_ends(table.cells), table.find(["price"])
+    if not (ends and price):
         raise InputError(
             f"{table.origin} needs the columns source, target and price. It has {examples(table.cells, 12)}."
         )
     if table.cells.empty:
         raise InputError(f"{table.origin} has no rows. Give one for each link that could be built.")
     candidates = pd.DataFrame(
-        {"source": table.text(source), "target": table.text(target), "price": table.numbers(price)}
+        {"source": table.text(ends[0]), "target": table.text(ends[1]), "price": table.numbers(price)}
     )
     for row in candidates.index[~((candidates["price"] > 0) & np.isfinite(candidates["price"]))]:
         raise table.fault(row, "the price is missing or not above 0. Give every candidate one.")

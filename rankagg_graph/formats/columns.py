@@ -19,15 +19,22 @@ def derived_cost(links: pd.DataFrame) -> str | None:
 
 def free_name(name: str, taken: Iterable[str]) -> str:
     """`name`, or else `name_2`, `name_3`...: the first that is not taken in any letter case."""
-    used = {other.casefold() for other in taken}
+    used = {str(other).casefold() for other in taken}
     candidates = [name, *(f"{name}_{number}" for number in range(2, len(used) + 2))]
     return next(candidate for candidate in candidates if candidate.casefold() not in used)
 
 
+def set_aside(table: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """A column with one of these names becomes `file_<name>`, with a number if that is taken too."""
+    for name in names:
+        if name in table:
+            table = table.rename(columns={name: free_name(f"file_{name}", table.columns)})
+    return table
+
+
 def with_columns(properties: pd.DataFrame, columns: Mapping[str, Any]) -> pd.DataFrame:
     """`columns`, then the properties. A property with the name of one of them is renamed, not lost."""
-    renamed = {name: free_name(f"file_{name}", properties.columns) for name in columns if name in properties}
-    table = properties.rename(columns=renamed).assign(**columns)
+    table = set_aside(properties, columns).assign(**columns)
     return table[[*columns, *(name for name in table.columns if name not in columns)]]
 
 
@@ -38,9 +45,7 @@ def identifies(values: "pd.Series[Any]") -> bool:
 
 def demote_unfit_ids(links: pd.DataFrame) -> pd.DataFrame:
     """An `id` with gaps or repeats is only a property."""
-    if "id" not in links or identifies(links["id"]):
-        return links
-    return links.rename(columns={"id": free_name("file_id", links.columns)})
+    return set_aside(links, ["id"]) if "id" in links and not identifies(links["id"]) else links
 
 
 def plainly_typed(table: pd.DataFrame) -> pd.DataFrame:

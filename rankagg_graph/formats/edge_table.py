@@ -8,7 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from rankagg_graph.errors import InputError, examples
+from rankagg_graph.formats.columns import set_aside
 from rankagg_graph.formats.draft import Draft, ReadOptions
+from rankagg_graph.formats.drawn import with_checked_lines
 from rankagg_graph.formats.table import Table, plain_name
 from rankagg_graph.formats.tables import frame_table, read_table
 
@@ -30,24 +32,34 @@ _NODE_IDS = ("id", *(word + end for end in ("id", "") for word in _NODE_WORDS.sp
 
 
 def read_edge_table(path: Path, options: ReadOptions) -> Draft:
-    table = read_table(path, is_header=lambda row: _ends(row, options) is not None, sheet=options.layer)
-    return draft_of_edges(table, options)
+    def is_header(row: list[str]) -> bool:
+        if options.source and options.target:
+            return {plain_name(options.source), plain_name(options.target)} <= {*map(plain_name, row)}
+        return usual_ends(row) is not None
+
+    return draft_of_edges(read_table(path, is_header=is_header, sheet=options.layer), options)
 
 
 def draft_of_edges(table: Table, options: ReadOptions) -> Draft:
-    if options.source and options.target:
-        ends = table.require(options.source, "--source"), table.require(options.target, "--target")
-    elif options.source or options.target:
-        raise InputError("Give --source and --target together.")
-    elif found := _ends(table.cells, options):
-        ends = found
-    else:
+    ends = chosen_ends(table, options) or usual_ends(table.cells)
+    if ends is None:
         raise InputError(
             f"{table.origin}: no two of its headers ({examples(table.cells, 8)}) name a link's ends. "
             "Give it a header with source and target, or name the columns with --source and --target."
         )
     names = {"source": ends[0], "target": ends[1], "id": table.find(["id", "link id", "edge id"])}
-    return Draft(with_headers(table, names))
+    return Draft(with_checked_lines(with_headers(table, names)))
+
+
+def chosen_ends(table: Table, options: ReadOptions) -> tuple[str, str] | None:
+    if not (options.source or options.target):
+        return None
+    if not (options.source and options.target):
+        raise InputError(f"{table.origin}: give both --source and --target, or neither.")
+    ends = table.require(options.source, "--source"), table.require(options.target, "--target")
+    if ends[0] == ends[1]:
+        raise InputError(f"--source and --target both name {ends[0]!r}. Give two different columns.")
+    return ends
 
 
 def read_node_table(source: Path | pd.DataFrame) -> Table:
@@ -67,16 +79,13 @@ def with_headers(table: Table, columns: dict[str, str | None]) -> Table:
     for name, column in columns.items():
         if column is not None:
             renamed.setdefault(column, name)
-    displaced = {name: f"file_{name}" for name in renamed.values() if name not in renamed}
-    return replace(table, cells=table.cells.rename(columns=displaced | renamed))
+    cells = set_aside(table.cells, [name for name in renamed.values() if name not in renamed])
+    return replace(table, cells=cells.rename(columns=renamed))
 
 
-def _ends(header: Iterable[object], options: ReadOptions) -> tuple[str, str] | None:
+def usual_ends(header: Iterable[object]) -> tuple[str, str] | None:
     """The two headers that differ only by a pair of end words, such as `From Node` and `To Node`."""
     columns = {plain_name(name): str(name) for name in header}
-    if options.source and options.target:
-        source, target = columns.get(plain_name(options.source)), columns.get(plain_name(options.target))
-        return (source, target) if source and target else None
     for first, second in _END_WORDS:
         # Bare numbers are data, not headers.
         node = f"(?:{_NODE_WORDS})" if first.isdigit() else f"(?:{_NODE_WORDS})?"

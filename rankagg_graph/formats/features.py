@@ -11,12 +11,13 @@ import pyogrio
 import shapely
 
 from rankagg_graph.errors import InputError, examples
-from rankagg_graph.formats.columns import EXPORT_NOTE
+from rankagg_graph.formats.columns import EXPORT_NOTE, plainly_typed
+from rankagg_graph.formats.files import read_text
 from rankagg_graph.formats.guard import reading_as
 from rankagg_graph.formats.table import Table
 from rankagg_graph.formats.tables import frame_table
-from rankagg_graph.geometry.crs import is_on_earth, on_the_globe
-from rankagg_graph.geometry.shapes import Shapes
+from rankagg_graph.geometry.crs import are_coordinates, is_on_earth, on_the_globe
+from rankagg_graph.geometry.shapes import Shapes, are_lines
 from rankagg_graph.model.arrays import Flags
 from rankagg_graph.model.network import WGS84
 
@@ -27,7 +28,6 @@ _FORMATS = {
     ".fgb": ("FlatGeobuf", b"fgb"),
 }
 _GEOJSON = ("GeoJSON", b"{")
-_LINE_TYPES = (shapely.GeometryType.LINESTRING, shapely.GeometryType.MULTILINESTRING)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +41,7 @@ class Features:
 
     @cached_property
     def are_lines(self) -> Flags:
-        return np.asarray(
-            np.isin(shapely.get_type_id(self.shapes), _LINE_TYPES) & ~shapely.is_empty(self.shapes)
-        )
+        return are_lines(self.shapes)
 
 
 def read_features(path: Path, layer: str | None, crs: str | None) -> tuple[Features, Features | None]:
@@ -80,8 +78,10 @@ def _line_layer(path: Path, layers: dict[str, str], wanted: str | None) -> str:
     raise InputError(f"{path} has {fault}. Give --layer one of these: {examples(fitting or layers, 12)}.")
 
 
-def _read(path: Path, layer: str | None, given_crs: str | None) -> Features:
-    about, _, wkb, columns = pyogrio.raw.read(path, layer=layer, force_2d=True, datetime_as_string=True)
+def _read(path: Path, layer: str | None, given_crs: str | None, **options: str) -> Features:
+    about, _, wkb, columns = pyogrio.raw.read(
+        path, layer=layer, force_2d=True, datetime_as_string=True, **options
+    )
     count = len(wkb) if wkb is not None else len(columns[0])
     cells = pd.DataFrame(dict(zip(about["fields"], columns, strict=True)), index=range(count))
     for name, declared in zip(about["fields"], about["dtypes"], strict=True):
@@ -90,8 +90,10 @@ def _read(path: Path, layer: str | None, given_crs: str | None) -> Features:
             cells[name] = cells[name].astype("boolean" if declared == "bool" else "Int64")
     shapes = shapely.from_wkb(np.full(count, None) if wkb is None else wkb, on_invalid="ignore")
     points, feature = shapely.get_coordinates(shapes, return_index=True)
-    if (broken := feature[~np.isfinite(points).all(axis=1)]).size:
-        raise InputError(f"{path}: feature {broken[0] + 1} has a coordinate that is no number. Redraw it.")
+    if (broken := feature[~are_coordinates(points)]).size:
+        raise InputError(
+            f"{path}: feature {broken[0] + 1} has a coordinate that is no number, or on no map. Redraw it."
+        )
     crs = next((crs for crs in (about["crs"], given_crs) if crs and _is_defined(crs)), None)
     note = {}
     if path.suffix.lower() == ".gpkg":
@@ -108,7 +110,8 @@ def _is_defined(crs: str) -> bool:
 
 
 def _read_geojson(path: Path, given_crs: str | None) -> tuple[Features, Features | None]:
-    features = _read(path, None, given_crs)
+    # Or GDAL respells text that looks like a date or a time, ids included.
+    features = _read(path, None, given_crs, DATE_AS_STRING="YES")
     # GeoJSON means WGS 84, but many programs write projected coordinates into it and say nothing.
     if features.crs == WGS84 and not on_the_globe(*shapely.get_coordinates(features.shapes).T).all():
         features = replace(features, crs=given_crs)
@@ -118,11 +121,17 @@ def _read_geojson(path: Path, given_crs: str | None) -> tuple[Features, Features
     if EXPORT_NOTE not in cells:
         return features, None
     kind = cells[EXPORT_NOTE]
+    # GDAL gives a name one type for the whole file, but nodes and links each have their own.
+    given = json.loads(read_text(path))["features"]
+    listed = [feature.get("properties") for feature in given if isinstance(feature, dict)]
+    if len(listed) != len(cells) or not all(
+        isinstance(each, dict) and EXPORT_NOTE in each for each in listed
+    ):
+        raise ValueError(f"one of its features is damaged, or lacks the property {EXPORT_NOTE}")
+    exact = pd.DataFrame(listed, cells.index, dtype=object).drop(columns=EXPORT_NOTE)
 
     def part(rows: Flags) -> Features:
-        table = replace(
-            features.table, cells=cells[rows].drop(columns=EXPORT_NOTE).dropna(axis="columns", how="all")
-        )
+        table = replace(features.table, cells=plainly_typed(exact[rows].dropna(axis="columns", how="all")))
         return Features(table, features.shapes[rows], features.crs, bool((kind == "directed link").any()))
 
     is_node = (kind == "node").to_numpy()

@@ -25,6 +25,7 @@ from rankagg_graph.formats.columns import (
     with_columns,
 )
 from rankagg_graph.formats.draft import Draft, ReadOptions
+from rankagg_graph.formats.drawn import with_checked_lines
 from rankagg_graph.formats.guard import reading_as
 from rankagg_graph.formats.tables import frame_table
 from rankagg_graph.model.arrays import Flags
@@ -65,14 +66,14 @@ def read_graphml(path: Path, options: ReadOptions) -> Draft:
             with needs_extra("gis", f"Reading the geometry in {path}"):
                 import shapely
             drawn = links["geometry"].dropna()
-            links["geometry"] = pd.Series(shapely.to_wkb(shapely.from_wkt(drawn.to_numpy())), drawn.index)
+            links["geometry"] = pd.Series(shapely.from_wkt(drawn.to_numpy()), drawn.index)
     default = "true" if graph.get("edgedefault") == "directed" else "false"
     one_way = np.array([edge.get("directed", default) in _TRUE for edge in edges], dtype=bool)
     if one_way.any() and not one_way.all() and options.directed is not False:
         links = _both_ways(links, ~one_way)
     crs = about.get("crs")
     return Draft(
-        frame_table(links, str(path)),
+        with_checked_lines(frame_table(links, str(path))),
         frame_table(nodes, str(path)),
         directed=bool(one_way.any()),
         cost=derived_cost(links),

@@ -9,7 +9,9 @@ import pandas as pd
 from scipy import sparse
 
 from rankagg_graph.errors import InputError
+from rankagg_graph.formats.columns import set_aside
 from rankagg_graph.formats.draft import Draft, ReadOptions
+from rankagg_graph.formats.drawn import with_checked_lines
 from rankagg_graph.formats.tables import frame_table
 
 
@@ -17,7 +19,7 @@ def draft_of_object(graph: object, options: ReadOptions) -> Draft:
     if _is_matrix(graph):
         return _draft_of_matrix(graph, directed=options.directed)
     if _is_graph_of("networkx", graph):
-        return draft_of_networkx(graph, "the graph")
+        return _draft_of_networkx(graph)
     if _is_graph_of("igraph", graph):
         return draft_of_igraph(graph, "the graph")
     raise InputError(
@@ -37,12 +39,12 @@ def own_labels(graph: Any) -> list[Any] | None:
     return None
 
 
-def draft_of_networkx(graph: Any, origin: str) -> Draft:
+def _draft_of_networkx(graph: Any) -> Draft:
     edges = list(graph.edges(data=True))
     links = pd.DataFrame([data for _, _, data in edges], index=range(len(edges)))
     nodes = pd.DataFrame([data for _, data in graph.nodes(data=True)], index=range(len(graph)))
     ends = {"source": [edge[0] for edge in edges], "target": [edge[1] for edge in edges]}
-    return _draft(links, ends, nodes, list(graph), origin, directed=graph.is_directed())
+    return _draft(links, ends, nodes, list(graph), "the graph", directed=graph.is_directed())
 
 
 def draft_of_igraph(graph: Any, origin: str) -> Draft:
@@ -77,12 +79,14 @@ def _draft(
     *,
     directed: bool,
 ) -> Draft:
-    links = links.rename(columns={end: f"file_{end}" for end in ends})
+    links = set_aside(links, ends)
     links = links.assign(**{end: pd.Series(values, dtype=object) for end, values in ends.items()})
     if "id" in links and not links["id"].dropna().map(str).is_unique:
-        links = links.rename(columns={"id": "file_id"})
-    nodes = nodes.rename(columns={"id": "file_id"}).assign(id=pd.Series(labels, dtype=object))
-    return Draft(frame_table(links, origin), frame_table(nodes, origin), directed=directed)
+        links = set_aside(links, ["id"])
+    nodes = set_aside(nodes, ["id"]).assign(id=pd.Series(labels, dtype=object))
+    return Draft(
+        with_checked_lines(frame_table(links, origin)), frame_table(nodes, origin), directed=directed
+    )
 
 
 def _is_matrix(graph: object) -> bool:

@@ -87,10 +87,11 @@ def _read(feed: Path | zipfile.Path, name: str, required: list[str], optional: l
 def _stops(feed: Path | zipfile.Path) -> pd.DataFrame:
     """Every stop, with the position of the `station` that it belongs to, which may be its own."""
     table = _read(feed, "stops.txt", ["stop_id"], ["stop_name", "stop_lon", "stop_lat", "parent_station"])
-    table = table.astype(str).drop_duplicates("stop_id", ignore_index=True)
+    # A row without an id would be the parent of every stop that has none.
+    table = table[table["stop_id"] != ""].astype(str).drop_duplicates("stop_id", ignore_index=True)
     parent = pd.Index(table["stop_id"]).get_indexer(pd.Index(table["parent_station"]))
     parent = np.where(parent < 0, table.index, parent)
-    x, y = (pd.to_numeric(table[axis]).astype(float) for axis in ("stop_lon", "stop_lat"))
+    x, y = (_numbers(table[axis], feed / "stops.txt") for axis in ("stop_lon", "stop_lat"))
     # Two steps lead from a boarding area over its platform to the station.
     return pd.DataFrame(
         {"id": table["stop_id"], "name": table["stop_name"], "x": x, "y": y, "station": parent[parent]}
@@ -113,7 +114,11 @@ def _rides(feed: Path | zipfile.Path, stops: pd.DataFrame) -> pd.DataFrame:
         feed, file.name, ["trip_id", "stop_id", "stop_sequence"], ["arrival_time", "departure_time"]
     )
     calls = calls[calls["stop_id"] != ""]  # On-demand services call at zones, not at stops.
-    sequence = calls["stop_sequence"].cat.categories.astype(int).to_numpy()[calls["stop_sequence"].cat.codes]
+    sequence = _numbers(calls["stop_sequence"], file)
+    if (unordered := np.isnan(sequence)).any():
+        raise InputError(
+            f"{file} lacks a stop_sequence in the trip {examples(calls['trip_id'][unordered].unique())}."
+        )
     calls = calls.iloc[np.lexsort((sequence, calls["trip_id"].cat.codes))]
     trip, station = (
         calls["trip_id"].cat.codes.to_numpy().astype(np.int64),
@@ -136,10 +141,19 @@ def _rides(feed: Path | zipfile.Path, stops: pd.DataFrame) -> pd.DataFrame:
     return rides.assign(time=rides["time"].round(3), kind="ride")
 
 
+def _numbers(cells: "pd.Series[str]", file: Path | zipfile.Path) -> Floats:
+    """A blank is NaN."""
+    coded = cells.astype("category").cat
+    numbers = pd.to_numeric(coded.categories.to_numpy(object), errors="coerce").astype(float)
+    if len(wrong := coded.categories[~np.isfinite(numbers) & (coded.categories != "")]):
+        raise InputError(f"{file} has the {cells.name} {examples(wrong)}. Write a number there.")
+    return np.asarray(numbers[coded.codes])
+
+
 def _seconds(times: "pd.Series[str]", file: Path | zipfile.Path) -> Floats:
     """Hours may pass 24. A blank is NaN."""
     clock = times.astype("category").cat
-    spellings = clock.categories.str.strip()
+    spellings = clock.categories
     parts = spellings.str.extract(r"^(\d+):(\d\d)(?::(\d\d))?$").fillna({2: "0"}).astype(float)
     seconds = parts.to_numpy() @ [3600, 60, 1]
     if len(wrong := spellings[np.isnan(seconds) & (spellings != "")]):
@@ -171,7 +185,7 @@ def _transfers(feed: Path | zipfile.Path, stops: pd.DataFrame) -> pd.DataFrame:
     ]
     source, target = (_stations(table[end], stops, file) for end in ends)
     points = stops[["x", "y"]].to_numpy()
-    stated = pd.to_numeric(table["min_transfer_time"]).to_numpy(float)
+    stated = _numbers(table["min_transfer_time"], file)
     time = np.where(np.isnan(stated), gaps(points[source], points[target], WGS84) / _WALKING_SPEED, stated)
     walks = pd.DataFrame({"source": source, "target": target, "time": time.round()})[source != target]
     shortest: pd.DataFrame = walks.groupby(["source", "target"], as_index=False).min()

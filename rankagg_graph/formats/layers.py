@@ -17,6 +17,7 @@ from rankagg_graph.formats.columns import (
     with_columns,
 )
 from rankagg_graph.formats.draft import Draft, ReadOptions
+from rankagg_graph.formats.edge_table import chosen_ends
 from rankagg_graph.formats.table import Table
 from rankagg_graph.formats.tables import frame_table
 from rankagg_graph.model.findings import Finding
@@ -35,18 +36,13 @@ _NO_CRS = Finding("no CRS", "Lengths and --tolerance are in the drawing's units.
 
 def read_layer(path: Path, options: ReadOptions) -> Draft:
     features, points = read_features(path, options.layer, options.crs)
-    if ends := _end_columns(features.table, options):
+    if ends := chosen_ends(features.table, options) or _end_columns(features.table):
         return _from_named_ends(features, points, ends)
     return _from_lines(features, options)
 
 
-def _end_columns(table: Table, options: ReadOptions) -> tuple[str, str] | None:
-    if options.source and options.target:
-        return table.require(options.source, "--source"), table.require(options.target, "--target")
-    if options.source or options.target:
-        raise InputError(
-            f"{table.origin}: give both --source and --target, or neither to join the lines as drawn."
-        )
+def _end_columns(table: Table) -> tuple[str, str] | None:
+    """Fewer than an edge table knows: `start` and `end` on a drawn line may well be dates."""
     for names in _END_COLUMNS:
         source, target = (table.find([name]) for name in names)
         # Columns that a routing tool has yet to fill name nothing.
@@ -102,7 +98,7 @@ def _from_named_ends(features: Features, points: Features | None, ends: tuple[st
         "target": table.text(ends[1]),
         "geometry": shapely.to_wkb(lines),
     }
-    links = with_columns(demote_unfit_ids(table.cells.drop(columns=list(set(ends)))), columns)
+    links = with_columns(demote_unfit_ids(table.cells.drop(columns=list(ends))), columns)
     cost = derived_cost(links) or table.find(COST_NAMES)
     # An export of ours has its cost already, or was ranked in hops.
     if not cost and features.directed is None and features.are_lines.any():

@@ -11,6 +11,7 @@ from rankagg_graph.formats.assemble import assemble
 from rankagg_graph.formats.draft import Draft, ReadOptions
 from rankagg_graph.formats.edge_table import draft_of_edges, read_edge_table
 from rankagg_graph.formats.graphs import draft_of_object
+from rankagg_graph.formats.guard import reading_as
 from rankagg_graph.formats.tables import SPREADSHEETS, frame_table
 from rankagg_graph.model.network import Network
 
@@ -56,5 +57,6 @@ def _read_file(path: Path, options: ReadOptions) -> Draft:
 
 
 def _is_geojson(path: Path) -> bool:
-    content = path.read_bytes()
+    with reading_as(path, "JSON"):
+        content = path.read_bytes()
     return b'"FeatureCollection"' in content and b"pandapowerNet" not in content

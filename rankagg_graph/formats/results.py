@@ -5,7 +5,7 @@ import importlib
 import json
 import math
 import re
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from rankagg_graph.errors import InputError
+from rankagg_graph.formats.columns import set_aside
 from rankagg_graph.formats.excel import write_workbook
 from rankagg_graph.formats.files import replacing
 from rankagg_graph.model.layers import Layers
@@ -52,6 +53,9 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
 
 def write_layers(path: Path, layers: Layers) -> None:
     check_destination(path, LAYER_FORMATS)
+    # An attached graph may mean anything by `geometry`.
+    if "geometry" in layers.links and pd.api.types.infer_dtype(layers.links["geometry"].dropna()) != "bytes":
+        layers = replace(layers, links=set_aside(layers.links, ["geometry"]))
     with replacing(path) as scratch:
         if name := _LAYER_MODULES.get(path.suffix.lower()):
             with needs_extra("gis", f"Writing {path}"):

@@ -1,5 +1,6 @@
 """A table as the user gave it, whose errors name the file and the row."""
 
+import logging
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,10 +13,15 @@ import pyarrow.compute as pc
 from rankagg_graph.errors import InputError, examples
 from rankagg_graph.model.arrays import Flags, Floats
 
+log = logging.getLogger(__name__)
+
 _NO_NUMBER = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
 _YES = ("true", "t", "yes", "y", "1", "1.0", "closed")
 _NO = ("false", "f", "no", "n", "0", "0.0", "open", "")
 _OTHER_MARK = {".": ",", ",": "."}
+_SPACERS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
+_SUMMARIES = ("total", "sum", "mean", "average")
+_SAMPLE = 200
 
 
 def plain_name(name: object) -> str:
@@ -38,6 +44,14 @@ class Table:
 
     def fault(self, row: object, message: str) -> InputError:
         return InputError(f"{self.origin}, row {row}: {message}")
+
+    def warn_of_summary(self, last_name: str) -> None:
+        if plain_name(last_name) in _SUMMARIES:
+            log.warning("%s ends in a row named %r. If that is a summary, remove it.", self.origin, last_name)
+
+    def require_rows(self) -> None:
+        if self.cells.empty:
+            raise InputError(f"{self.origin} has a header and no rows. Check that it is the right file.")
 
     def find(self, names: Iterable[str]) -> str | None:
         """The column that the first matching name stands for, in any case and spacing."""
@@ -85,6 +99,15 @@ class Table:
         digits = pc.replace_substring_regex(text, f"[{_OTHER_MARK[decimal]}{_SPACERS}]", "")
         return _floats(pc.replace_substring(digits, ",", "."))
 
+    def is_numeric(self, column: str) -> bool:
+        """Most cells decide, so that one mistyped number is reported and does not make the column text."""
+        if pd.api.types.is_numeric_dtype(self.cells[column]):
+            return True
+        cells = (cell.lower().replace("\N{MINUS SIGN}", "-") for cell in self.text(column).tolist()[:_SAMPLE])
+        number = re.compile("|".join(map(_number, _OTHER_MARK)), re.ASCII)
+        fits = [bool(number.match(cell)) for cell in cells if cell not in _NO_NUMBER]
+        return 2 * sum(fits) >= len(fits)
+
     def flags(self, column: str) -> Flags:
         """A column of yes and no, however they are spelled. An empty cell is a no."""
         text = self.text(column).str.lower()
@@ -119,9 +142,6 @@ def cell_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return "" if value is None else str(value)
-
-
-_SPACERS = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
 
 
 def _number(decimal: str) -> str:

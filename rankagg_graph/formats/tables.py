@@ -14,6 +14,7 @@ import pandas as pd
 
 from rankagg_graph.errors import InputError
 from rankagg_graph.formats.files import read_text
+from rankagg_graph.formats.guard import reading_as
 from rankagg_graph.formats.table import Table, cell_text
 from rankagg_graph.runtime.extras import needs_extra
 
@@ -29,10 +30,8 @@ HeaderTest = Callable[[list[str]], bool]
 def read_table(path: Path, *, is_header: HeaderTest | None = None, sheet: str | None = None) -> Table:
     """The table in a file. `is_header` recognises the header among any title rows above it."""
     if path.suffix.lower() == ".parquet":
-        try:
+        with reading_as(path, "Parquet"):
             return frame_table(pd.read_parquet(path), str(path))
-        except (OSError, ValueError) as error:
-            raise InputError(f"{path} cannot be read as Parquet: {error}") from error
     grid = _read_sheet(path, sheet) if path.suffix.lower() in SPREADSHEETS else _read_delimited(path)
     return _under_header(grid, is_header)
 
@@ -40,7 +39,7 @@ def read_table(path: Path, *, is_header: HeaderTest | None = None, sheet: str | 
 def frame_table(frame: pd.DataFrame, origin: str) -> Table:
     """A DataFrame as a table, with rows counted from 1. A named index becomes columns."""
     frame = frame.reset_index(drop=not any(name and name not in frame for name in frame.index.names))
-    frame = frame.set_axis(_unique_names([str(name) for name in frame.columns], origin), axis="columns")
+    frame = frame.set_axis(unique_names([str(name) for name in frame.columns], origin), axis="columns")
     return Table(frame.set_axis(pd.RangeIndex(1, len(frame) + 1)), origin)
 
 
@@ -65,7 +64,7 @@ def _under_header(grid: Table, is_header: HeaderTest | None) -> Table:
     for row in body[filled[body, len(header) :].any(axis=1)]:
         raise grid.fault(row + 1, _too_wide(np.flatnonzero(filled[row])[-1] + 1, len(header)))
     kept = [column for column, name in enumerate(header) if name or filled[body, column].any()]
-    names = np.array(_unique_names(header, grid.origin), object)[kept]
+    names = np.array(unique_names(header, grid.origin), object)[kept]
     return replace(
         grid, cells=pd.DataFrame(cells[np.ix_(body, np.array(kept))], body + 1, names, dtype=object)
     )
@@ -76,7 +75,7 @@ def _too_wide(cells: object, headers: object) -> str:
     return f"{cells} cells under {headers} headers. {remedy}"
 
 
-def _unique_names(header: list[str], origin: str) -> list[str]:
+def unique_names(header: list[str], origin: str) -> list[str]:
     names = [name or f"column_{position}" for position, name in enumerate(header, 1)]
     for name, count in Counter(names).items():
         if count > 1:
@@ -86,21 +85,16 @@ def _unique_names(header: list[str], origin: str) -> list[str]:
 
 def _read_sheet(path: Path, sheet: str | None) -> Table:
     with needs_extra("excel", f"Reading {path}"):
-        from python_calamine import CalamineError, CalamineWorkbook
-    try:
-        with CalamineWorkbook.from_path(path) as workbook:
-            names = [
-                name for name in workbook.sheet_names if not sheet or name.casefold() == sheet.casefold()
-            ]
-            if not names:
-                raise InputError(f"{path} has no sheet {sheet!r}. It has: {', '.join(workbook.sheet_names)}.")
-            sheets = (
-                workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-                for name in names
-            )
-            rows = next(filter(None, sheets), [])
-    except (OSError, CalamineError) as error:
-        raise InputError(f"{path} cannot be read as a spreadsheet: {error}") from error
+        from python_calamine import CalamineWorkbook
+    with reading_as(path, "a spreadsheet"), CalamineWorkbook.from_path(path) as workbook:
+        names = [name for name in workbook.sheet_names if not sheet or name.casefold() == sheet.casefold()]
+        if not names:
+            raise InputError(f"{path} has no sheet {sheet!r}. It has: {', '.join(workbook.sheet_names)}.")
+        sheets = (
+            workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in names
+        )
+        rows = next(filter(None, sheets), [])
     return Table(
         pd.DataFrame([[cell_text(cell).strip() for cell in row] for row in rows], dtype=object),
         str(path),

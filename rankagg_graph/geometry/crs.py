@@ -13,6 +13,9 @@ from rankagg_graph.runtime.extras import needs_extra
 if TYPE_CHECKING:
     from pyproj import CRS, Transformer
 
+FARTHEST = 1e12
+"""No map has a larger coordinate, even in millimetres, and distances between far larger ones overflow."""
+
 
 def to_wgs84(x: Floats, y: Floats, crs: str) -> tuple[Floats, Floats]:
     """Longitudes and latitudes; NaN stays NaN. WGS 84 itself needs no extra."""
@@ -34,6 +37,10 @@ def to_wgs84(x: Floats, y: Floats, crs: str) -> tuple[Floats, Floats]:
 def on_the_globe(longitude: Floats, latitude: Floats) -> Flags:
     """Longitudes may run to 360, as they do on maps of the Pacific."""
     return (np.abs(longitude) <= 360) & (np.abs(latitude) <= 90)
+
+
+def are_coordinates(points: Floats) -> Flags:
+    return np.asarray((np.abs(points) <= FARTHEST).all(axis=1))
 
 
 def parse_crs(crs: str) -> "CRS":

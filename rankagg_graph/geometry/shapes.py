@@ -6,10 +6,16 @@ import shapely
 from numpy.typing import NDArray
 
 from rankagg_graph.geometry.ground import line_lengths
-from rankagg_graph.model.arrays import Floats
+from rankagg_graph.model.arrays import Flags, Floats
 from rankagg_graph.model.layers import Layers
 
 Shapes = NDArray[np.object_]
+
+_LINE_TYPES = (shapely.GeometryType.LINESTRING, shapely.GeometryType.MULTILINESTRING)
+
+
+def are_lines(shapes: Shapes) -> Flags:
+    return np.asarray(np.isin(shapely.get_type_id(shapes), _LINE_TYPES) & ~shapely.is_empty(shapes))
 
 
 def lengths(lines: Shapes, crs: str | None) -> Floats:

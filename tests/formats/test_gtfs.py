@@ -46,6 +46,11 @@ def test_stations_rides_and_transfers(tmp_path, folder):
     assert [finding.kind for finding in network.findings] == ["unserved stop"]
 
 
+def test_an_empty_row_of_stops_is_nobodys_station(tmp_path):
+    network = read_network(zipped(tmp_path, FEED | {"stops.txt": FEED["stops.txt"] + ",,,,\n"}))
+    assert list(network.nodes.index) == ["007", "7", "NA"]
+
+
 def test_a_folder_whose_transfers_are_empty(tmp_path):
     for name, text in (FEED | {"transfers.txt": "from_stop_id,to_stop_id,transfer_type\n"}).items():
         (tmp_path / name).write_text(text, encoding="utf-8")
@@ -57,6 +62,8 @@ def test_a_folder_whose_transfers_are_empty(tmp_path):
     [
         (",7,10", ",8,10", "lacks: '8'"),
         ("6:01:00", "soon", "the time 'soon'"),
+        (",7,10", ",7,last", "the stop_sequence 'last'"),
+        (",7,10", ",7,", "lacks a stop_sequence in the trip 'late'"),
         ("trip_id", "trip", "'trip_id'"),
         ("6:05:00,007,2\n", "6:0", "Expected 5 columns"),
     ],

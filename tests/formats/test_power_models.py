@@ -124,6 +124,32 @@ def test_pandapower_switches_circuits_and_loads(substation, tmp_path):
     assert list(network.nodes["supply"] > 0) == [True, False, False, False]
 
 
+@pytest.mark.parametrize(
+    ("table", "column", "value", "cause"),
+    [
+        ("line", "to_bus", None, "the to_bus of line 0 is 'None', not the index of a bus"),
+        ("load", "bus", 9, "the bus of load 0 is '9', not the index of a bus"),
+        ("switch", "element", 9, "the other bus of switch 1 is '9'"),
+        ("line", "length_km", "far", "the length_km of line 0 is 'far', not a number"),
+        ("bus", "in_service", "no", "the in_service of bus 0 is 'no', not true or false"),
+        ("line", "geo", '{"coordinates": [[1], [2]]}', "the geodata of a line is damaged"),
+    ],
+)
+def test_pandapower_faults_name_the_element(substation, tmp_path, table, column, value, cause):
+    substation[table][column] = np.nan if value is None else value
+    with pytest.raises(InputError, match=cause):
+        read_network(saved(substation, tmp_path))
+
+
+def test_pandapower_needs_its_columns_and_a_base(substation, tmp_path):
+    substation.sn_mva = 0
+    with pytest.raises(InputError, match="sn_mva is no number above 0"):
+        read_network(saved(substation, tmp_path))
+    del substation.bus["vn_kv"]
+    with pytest.raises(InputError, match="the table bus has no column 'vn_kv'"):
+        read_network(saved(substation, tmp_path))
+
+
 def test_pandapower_imports_nothing_that_a_file_names(substation, tmp_path, monkeypatch):
     (tmp_path / "named_in_a_grid.py").write_text("class Controller: ...")
     monkeypatch.syspath_prepend(tmp_path)

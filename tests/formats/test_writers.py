@@ -19,6 +19,7 @@ from rankagg_graph.formats.geojson import write_geojson
 from rankagg_graph.formats.geopackage import write_geopackage
 from rankagg_graph.formats.graphml import write_graphml
 from rankagg_graph.formats.networks import read_network
+from rankagg_graph.formats.results import write_layers
 from rankagg_graph.impact.health import health_report
 from rankagg_graph.model.layers import Layers
 
@@ -59,6 +60,31 @@ def ogrinfo(*arguments):
     )
     assert done.stderr == ""
     return done.stdout
+
+
+@pytest.mark.parametrize("extension", [".gpkg", ".graphml", ".geojson"])
+def test_text_named_geometry_is_exported_as_a_property(layers, tmp_path, extension):
+    layers = replace(layers, links=layers.links.assign(geometry="round"))
+    write_layers(path := tmp_path / f"out{extension}", layers)
+    assert read_network(path).links["file_geometry"].tolist() == ["round"] * 3
+
+
+def test_geojson_keeps_the_spelling_and_type_of_each_property(layers, tmp_path):
+    nodes, links = layers.nodes.assign(zone="7", built="2024/01/02"), layers.links.assign(zone=7)
+    write_geojson(path := tmp_path / "out.geojson", replace(layers, nodes=nodes, links=links))
+    network = read_network(path)
+    assert network.nodes.loc["7", ["zone", "built"]].tolist() == ["7", "2024/01/02"]
+    assert network.links["zone"].tolist() == [7] * 3
+
+
+def test_a_coordinate_on_no_map_names_its_feature(tmp_path):
+    line = {"type": "LineString", "coordinates": [[0, 0], [1, 1e308]]}
+    features = [{"type": "Feature", "geometry": line, "properties": {}}]
+    (path := tmp_path / "a.geojson").write_text(
+        json.dumps({"type": "FeatureCollection", "features": features})
+    )
+    with pytest.raises(InputError, match="feature 1 has a coordinate"):
+        read_network(path)
 
 
 def test_geopackage_as_gdal_sees_it(layers, tmp_path):

@@ -57,6 +57,17 @@ def test_python_objects(source):
     assert contents(read_lists(source)) == EXPECTED
 
 
+@pytest.mark.parametrize("blank", ["", "NA", "n/a", "#N/A", "NaN", "NULL", "None", "-"])
+def test_a_column_that_is_mostly_gaps_is_still_ranked(read, blank):
+    lists = read(f"voter,a,b\nx,.5,.7\ny,.5,{blank}\nz,.5,{blank}")
+    assert contents(lists) == {"x": (["b", "a"], [1, 2]), "y": (["a"], [1]), "z": (["a"], [1])}
+
+
+def test_dotted_codes_are_names_not_numbers(read):
+    lists = read("voter,1st,2nd\nx,10.0.0.2,10.0.0.1\ny,10.0.0.1,None")
+    assert contents(lists) == {"x": (["10.0.0.2", "10.0.0.1"], [1, 2]), "y": (["10.0.0.1", "None"], [1, 2])}
+
+
 def test_excel(tmp_path):
     pd.DataFrame({"item": list("abc"), "x": [2, 1, 3], "y": [3, 1, 2]}).to_excel(
         tmp_path / "a.xlsx", index=False
@@ -82,7 +93,7 @@ def test_preflib_ties_counts_and_names(read):
         ("list,item,score\nx,a,1\nx,b,high", "row 3: score is 'high'"),
         ("list,item,score\nx,a,1\nx,,2", "row 3: item is empty"),
         ("count,ordering\n1.5,a b", "row 2: count"),
-        ("list,item,score\n", "no ranked items"),
+        ("list,item,score\n", "lists.csv has a header and no rows"),
     ],
 )
 def test_bad_or_unclear_files_name_the_cause(read, text, message):

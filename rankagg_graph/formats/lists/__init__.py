@@ -70,6 +70,7 @@ def read_topics(source: ListSource, options: ListOptions | None = None) -> dict[
     if isinstance(content, RankedLists):
         topics = {"": content}
     else:
+        content.require_rows()
         usual_layout = "rows" if isinstance(source, pd.DataFrame) else None
         tables = long.by_topic(content, options) or {"": content}
         topics = {topic: _from_table(table, options, usual_layout) for topic, table in tables.items()}

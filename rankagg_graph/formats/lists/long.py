@@ -31,7 +31,7 @@ def by_topic(table: Table, options: ListOptions) -> dict[str, Table]:
         return {}
     topic_ids, topics = _codes(table, column)
     rows = np.split(np.argsort(topic_ids, kind="stable"), np.cumsum(np.bincount(topic_ids))[:-1])
-    parts = dict(zip(topics, rows, strict=False))  # With no rows at all, there is one part and no topic.
+    parts = dict(zip(topics, rows, strict=True))
     cells = table.cells.drop(columns=column)
     if options.topic is not None and str(options.topic) not in parts:
         raise InputError(

@@ -10,7 +10,7 @@ from rankagg_graph.formats.files import read_text
 from rankagg_graph.formats.table import Table
 
 _FIELDS = ["topic", "literal", "doc", "rank", "score", "run"]
-_LINE = re.compile(rb"(\xef\xbb\xbf)?\s*\S+[ \t]+Q0([ \t]+\S+){4}\s*")
+_LINE = re.compile(r"\s*\S+[ \t]+Q0([ \t]+\S+){4}\s*")
 
 
 def is_trec(path: Path) -> bool:
@@ -18,7 +18,7 @@ def is_trec(path: Path) -> bool:
     if path.suffix.lower() in (".trec", ".run"):
         return True
     try:
-        with path.open("rb") as file:
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
             return bool(_LINE.fullmatch(file.readline(4096)))
     except OSError:
         return False  # The reader that is tried next says why.

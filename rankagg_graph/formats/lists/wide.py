@@ -20,17 +20,11 @@ log = logging.getLogger(__name__)
 _PLACE = re.compile(
     r"(rank|place|position|choice|pref|preference|top)?(\d+)(st|nd|rd|th)?(choice|place)?|first|second"
 )
-_NUMBER = re.compile(r"[-+\u2212]?[\d.,'\s]*\d\.?(e[-+]?\d+)?|-?inf", re.IGNORECASE)
-_BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "-")
 _NAMELESS = ("id", "name", "column1", "unnamed0")
-_SUMMARIES = ("total", "sum", "mean", "average")
-_SAMPLE = 200
 
 
 def read_wide(table: Table, options: ListOptions, usual_layout: str | None = None) -> RankedLists:
     """`usual_layout` applies where the table itself gives no sign."""
-    if table.cells.empty:
-        raise InputError(f"{table.origin} has a header and no rows. Check that it is the right file.")
     labels, counts = columns.labels_column(table, options), columns.counts_column(table, options)
     if options.layout == "columns":
         counts = options.counts
@@ -44,10 +38,10 @@ def read_wide(table: Table, options: ListOptions, usual_layout: str | None = Non
     known = {plain_name(name) for name in (*columns.LIST, *columns.ITEM, *columns.RANK, *_NAMELESS)}
     keys = rest[:1] if plain_name(rest[0]) in known and len(rest) > 1 else []
     if not keys and (named := table.find((*columns.LIST, *columns.ITEM))) in rest[1:]:
-        keys = [] if _is_numeric(table, str(named)) else [str(named)]
+        keys = [] if table.is_numeric(str(named)) else [str(named)]
         rest = keys + [name for name in rest if name not in keys]
     if not keys and (places := table.find(columns.RANK)) in rest[1:]:
-        keys = [name for name in rest if _is_numeric(table, name)]
+        keys = [name for name in rest if table.is_numeric(name)]
         keys = keys if keys == [places] else []
         rest = keys + [name for name in rest if name not in keys]
     packed = table.find(columns.ORDERING)
@@ -61,7 +55,7 @@ def read_wide(table: Table, options: ListOptions, usual_layout: str | None = Non
             "--labels and --counts name a column, so they need the lists in rows or a long table."
         )
     ordered = options.values == "items" or (named_by in columns.RANK and not options.values)
-    numeric = [name for name in rest[len(keys) :] if _is_numeric(table, name)]
+    numeric = [name for name in rest[len(keys) :] if table.is_numeric(name)]
     if ordered or (not options.values and 2 * len(numeric) < len(rest) - len(keys)):
         return _read_items(table, options, layout, keys, rest[len(keys) :], details)
     if not numeric:
@@ -172,10 +166,7 @@ def _row_names(table: Table, keys: list[str]) -> list[str]:
     for key in keys:
         names = [f"{name} {cell}".strip() for name, cell in zip(names, table.text(key), strict=True)]
         if all(names) and len(set(names)) == len(names):
-            if plain_name(names[-1]) in _SUMMARIES:
-                log.warning(
-                    "%s ends in a row named %r. If that is a summary, remove it.", table.origin, names[-1]
-                )
+            table.warn_of_summary(names[-1])
             return names
     if keys and plain_name(keys[0]) in (*columns.LIST, *columns.ITEM, *_NAMELESS):
         rows = pd.Series(names, table.cells.index)
@@ -187,14 +178,6 @@ def _row_names(table: Table, keys: list[str]) -> list[str]:
             f"{table.origin}, rows {first} and {second}: both are named {repeated!r}. Rename one."
         )
     return list(numbered(len(names)))
-
-
-def _is_numeric(table: Table, column: str) -> bool:
-    """Most cells decide, so that one mistyped number is reported and does not turn the column into names."""
-    if pd.api.types.is_numeric_dtype(table.cells[column]):
-        return True
-    cells = [cell for cell in table.text(column).tolist()[:_SAMPLE] if cell.lower() not in _BLANKS]
-    return 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) >= len(cells)
 
 
 def _are_places(headers: list[str]) -> bool:

@@ -1,6 +1,5 @@
 """Loading, attaching and dropping networks."""
 
-import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -140,11 +139,11 @@ def _check_mapping(database: Database, stored: StoredNetwork, network: Network) 
 
 
 def _location(network: Network) -> pd.DataFrame:
-    """Neo4j's points are WGS 84 or plain Cartesian, and finite."""
+    """Neo4j's points are WGS 84 or plain Cartesian."""
     if not {"x", "y"} <= {*network.nodes}:
         return pd.DataFrame()
     x, y = network.node_values("x"), network.node_values("y")
-    axes = {"x": x, "y": y}
-    if network.crs and is_on_earth(network.crs):
-        axes = dict(zip(("longitude", "latitude"), to_wgs84(x, y, network.crs), strict=True))
-    return pd.DataFrame(axes).replace([-math.inf, math.inf], math.nan)
+    if not (network.crs and is_on_earth(network.crs)):
+        return pd.DataFrame({"x": x, "y": y})
+    longitude, latitude = to_wgs84(x, y, network.crs)
+    return pd.DataFrame({"longitude": longitude, "latitude": latitude})

@@ -1,7 +1,5 @@
 """What Neo4j or its driver cannot take ends in one of our errors."""
 
-import math
-
 import pandas as pd
 import pytest
 from support import TOWN, lts_only
@@ -12,10 +10,10 @@ from rankagg_graph.store.database import is_refused_login
 
 @lts_only
 def test_values_that_neo4j_cannot_hold(db, cypher, name):
-    nodes = pd.DataFrame({"id": ["a", "b"], "serial": [2**70, 1], "x": [math.inf, 1], "y": [0, 0]})
+    nodes = pd.DataFrame({"id": ["a", "b"], "serial": [2**70, 1]})
     db.load(TOWN, name, nodes=nodes)
-    stored = "MATCH (a:Asset {network: $n, id: 'a'}) RETURN a.serial, a.location"
-    assert cypher(stored, n=name) == [(str(2**70), None)]
+    stored = "MATCH (a:Asset {network: $n, id: 'a'}) RETURN a.serial"
+    assert cypher(stored, n=name) == [(str(2**70),)]
     for value in (2**70, object(), "\udcff"):
         with pytest.raises(rg.InputError, match="cannot take that value"):
             db.query("RETURN $value", value=value)

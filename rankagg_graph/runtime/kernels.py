@@ -1,8 +1,11 @@
 """The one way in which Numba kernels are declared."""
 
 import functools
+import hashlib
+import inspect
 import logging
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
@@ -19,8 +22,7 @@ log = logging.getLogger(__name__)
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile on first call, release the GIL, and cache in the user's cache folder.
 
-    Numba checks only the kernel's own file for changes. After editing a kernel that
-    another file's kernel calls, touch that file too.
+    Steps that kernels of several files share belong in a private module beside them: see `_edition`.
     """
     return _compiled(function)
 
@@ -37,14 +39,21 @@ def inline(function: Callable[P, R]) -> Callable[P, R]:
 
 def _compiled(function: Callable[P, R], **options: bool) -> Callable[P, R]:
     _announce_compiling()
-    chosen = numba.config.CACHE_DIR
+    chosen, edition = numba.config.CACHE_DIR, _edition(Path(inspect.getfile(function)).parent)
     # Numba reads this setting when it decorates, so other packages' kernels are unaffected.
-    numba.config.CACHE_DIR = chosen or str(cache_folder() / "kernels")
+    numba.config.CACHE_DIR = chosen or str(cache_folder() / "kernels" / edition)
     try:
         compiled = numba.njit(function, cache=True, nogil=True, error_model="numpy", **options)
     finally:
         numba.config.CACHE_DIR = chosen
     return cast("Callable[P, R]", compiled)
+
+
+@functools.cache
+def _edition(package: Path) -> str:
+    """Numba looks for changes in a kernel's own file alone, and would run old code after an upgrade."""
+    sources = [Path(__file__), *sorted(package.glob("_*.py"))]
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

@@ -1,5 +1,6 @@
 import networkx as nx
 import numpy as np
+import pandas as pd
 from hypothesis import strategies as st
 
 
@@ -18,3 +19,15 @@ def graphs(draw, directed=None, most_nodes=150, connected=False):
     if not graph.number_of_edges():
         graph.add_edge(0, 1, weight=1)
     return graph
+
+
+def streets(directed=False):
+    """A grid with a third of its streets gone, which leaves islands and dead ends too."""
+    random = np.random.default_rng(0)
+    grid = nx.convert_node_labels_to_integers(nx.grid_2d_graph(70, 70))
+    table = nx.to_pandas_edgelist(grid).sample(frac=0.67, random_state=0)
+    if directed:
+        table = pd.concat([table, table.rename(columns={"source": "target", "target": "source"})]).sample(
+            frac=0.97, random_state=0
+        )
+    return table.assign(length=random.uniform(1, 2, len(table)))

@@ -9,9 +9,9 @@ import pytest
 from distributed import Client, LocalCluster
 
 import rankagg_graph as rg
-from rankagg_graph.centrality import pairs
+from rankagg_graph.runtime import cluster as spreading
 
-GRAPH = nx.connected_watts_strogatz_graph(3000, 4, 0.02, seed=3)
+GRAPH = nx.connected_watts_strogatz_graph(10_000, 4, 0.005, seed=3)
 
 
 @pytest.fixture(scope="module")
@@ -59,14 +59,15 @@ def test_kendall_distances_equal_the_single_machines(cluster, absent):
 
 
 def test_a_worker_killed_during_a_run_changes_nothing(cluster, monkeypatch):
-    expected, victims, merge = rg.super_rank(GRAPH), list(cluster.run(os.getpid).values())[:1], pairs.merged
+    expected, victims = rg.super_rank(GRAPH), list(cluster.run(os.getpid).values())[:1]
 
-    def merge_and_kill(*totals):
-        if victims:
-            os.kill(victims.pop(), signal.SIGKILL)
-        return merge(*totals)
+    def kill_half_way(results, _, count):
+        for done, result in enumerate(results):
+            if victims and done == count // 2:
+                os.kill(victims.pop(), signal.SIGKILL)
+            yield result
 
-    monkeypatch.setattr(pairs, "merged", merge_and_kill)
+    monkeypatch.setattr(spreading, "with_progress", kill_half_way)
     with rg.on_cluster(cluster.scheduler.address):
         pd.testing.assert_frame_equal(rg.super_rank(GRAPH), expected, check_exact=True)
     assert not victims

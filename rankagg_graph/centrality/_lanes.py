@@ -17,6 +17,8 @@ from numba.extending import intrinsic, models, overload, register_model
 WIDTH = 64
 
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+_BITS = ir.VectorType(ir.IntType(64), WIDTH)
+_STIR = 0x6A09E667F3BCC909  # Odd, and otherwise arbitrary: the fraction of the root of 2.
 _INDEX = ir.IntType(32)
 
 
@@ -73,7 +75,8 @@ def _define_operator(symbol: Any, result: _VectorType, emit: Callable[..., Any])
             return lambda left, right: operation(left, right)
         return None
 
-    overload(symbol, inline="always", strict=False)(choose)
+    # LLVM inlines these. If Numba did, its dead-code pass would drop stores into arrays from nested tuples.
+    overload(symbol, strict=False, jit_options={"forceinline": True})(choose)
 
 
 def _reduction(combine: Callable[..., Any]) -> Any:
@@ -119,11 +122,38 @@ def _store(_: Any, rows: Any, row: Any, lanes: Any) -> Any:
     return types.none(rows, row, lanes), generate
 
 
+def _gather(_: Any, rows: Any, row: Any, places: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first = builder.bitcast(
+            _row_pointer(context, builder, signature, values), _VECTOR.element.as_pointer()
+        )
+        offsets = context.make_array(places)(context, builder, values[2]).data
+        vector = _VECTOR(None)
+        for lane in range(WIDTH):
+            value = builder.load(builder.gep(first, [builder.load(cgutils.gep(builder, offsets, lane))]))
+            vector = builder.insert_element(vector, value, _INDEX(lane))
+        return vector
+
+    return _LANES(rows, row, places), generate
+
+
+def _mixed(_: Any, keys: Any, lanes: Any, noise: Any) -> Any:
+    def emit(builder: Any, keys: Any, lanes: Any, noise: Any) -> Any:
+        keys, bits = builder.bitcast(keys, _BITS), builder.bitcast(lanes, _BITS)
+        noise = builder.fptoui(noise, _BITS)
+        half = builder.lshr(builder.shl(_BITS(1), noise), _BITS(1))
+        keys = builder.mul(builder.xor(keys, builder.lshr(builder.add(bits, half), noise)), _BITS(_STIR))
+        return builder.bitcast(builder.xor(keys, builder.lshr(keys, _BITS(32))), _VECTOR)
+
+    return _LANES(keys, lanes, noise), _generator(emit)
+
+
 def _where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
     return _LANES(mask, chosen, otherwise), _generator(ir.IRBuilder.select)
 
 
 _define_operator(operator.add, _LANES, _sum)
+_define_operator(operator.sub, _LANES, ir.IRBuilder.fsub)
 _define_operator(operator.mul, _LANES, lambda builder, a, b: builder.fmul(a, b, flags=["contract"]))
 _define_operator(operator.truediv, _LANES, ir.IRBuilder.fdiv)
 _define_operator(operator.lt, _MASK, lambda builder, a, b: builder.fcmp_ordered("<", a, b))
@@ -133,6 +163,8 @@ _define_operator(operator.ne, _MASK, lambda builder, a, b: builder.fcmp_ordered(
 load = intrinsic(_load)  # load(rows, row), where `rows` is a C-ordered array with WIDTH columns
 store = intrinsic(_store)  # store(rows, row, lanes)
 filled = intrinsic(lambda _, value: (_LANES(value), _generator(lambda _, lanes: lanes)))
+gather = intrinsic(_gather)  # gather(rows, row, places): the floats at `places`, counted from that row
+mixed = intrinsic(_mixed)  # mixed(keys, lanes, noise): hash keys that take in all but the last `noise` bits
 where = intrinsic(_where)
 minimum = _binary(_LANES, _lesser)
 maximum = _binary(_LANES, _greater)

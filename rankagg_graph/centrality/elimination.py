@@ -5,28 +5,30 @@ serves every source; `_sweep` says how.
 """
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from scipy import sparse
 
 from rankagg_graph.centrality import _shortcuts
+from rankagg_graph.centrality._gates import gates_of
 from rankagg_graph.centrality._ordering import minimum_degree, preorder
-from rankagg_graph.centrality._sweep import ROWS, Arcs, Tree, scratch_for, sweep
-from rankagg_graph.centrality.pairs import Pairs, Totals, no_totals, sum_over_sources
+from rankagg_graph.centrality._scratch import ROWS, Arcs, Tree
+from rankagg_graph.centrality.pairs import Pairs, Totals, sum_in_parallel
 from rankagg_graph.centrality.routes import Routes
+from rankagg_graph.centrality.sweeper import Sweeper
 from rankagg_graph.model.arrays import Flags, Floats, Ints
 from rankagg_graph.runtime.parallel import interruptible
 
-_SOURCES_AT_ONCE = 1024
+_FEWEST_TO_MERGE = 512  # sources
 
 
 @dataclass(frozen=True, eq=False)
 class Elimination:
-    """The tree, each node's `number` in it, and each shortcut's lower and higher end by those numbers."""
+    """The tree, each node's `number` in it and the reverse, and each shortcut's ends by those numbers."""
 
     tree: Tree
     number: Ints
+    node: Ints
     start: Ints
     low: Ints
     head: Ints
@@ -41,7 +43,7 @@ def eliminate(neighbours: sparse.csr_array, budget: float) -> Elimination | None
         return None
     number, *tree = preorder(order, row_start, rows)
     low, head = np.divmod(np.sort(np.repeat(number[order], np.diff(row_start)) * size + number[rows]), size)
-    return Elimination(Tree(*tree), number, _starts(low, size), low, head)
+    return Elimination(Tree(*tree), number, np.argsort(number), _starts(low, size), low, head)
 
 
 class Shortcuts:
@@ -68,11 +70,8 @@ class Shortcuts:
 
     def walk(self, pairs: Pairs) -> Totals | None:
         """Totals with one flow for each route; None if a number of paths passed 1e308."""
-        plan, node_of = self._plan, np.argsort(self._plan.number)
-        by_node = ("source_weight", "target_weight", "beyond")
-        numbered = pairs._replace(**{name: getattr(pairs, name)[node_of] for name in by_node})
-        work = partial(_sweep_from, plan.tree, self._up, self._down, numbered)
-        totals = sum_over_sources(work, np.sort(plan.number[pairs.sources]), _SOURCES_AT_ONCE)
+        plan, sweeper = self._plan, self._sweeper(pairs)
+        totals = sum_in_parallel(sweeper.totals, sweeper.parts())
 
         flow = np.zeros_like(self._length)
         if pairs.with_flows:
@@ -84,11 +83,21 @@ class Shortcuts:
                 return None
         return Totals(flow[self._own] * self._route_share, *(values[plan.number] for values in totals[1:]))
 
+    def steps(self, pairs: Pairs) -> float:
+        """Of a whole walk, going by its middle part. Only a trial can tell how well lanes merge."""
+        sweeper = self._sweeper(pairs)
+        parts = sweeper.parts()
+        return len(parts) * sweeper.run(parts[len(parts) // 2])[1]
 
-def _sweep_from(tree: Tree, up: Arcs, down: Arcs, pairs: Pairs, sources: Ints) -> Totals:
-    totals = no_totals(down.first_flow + len(down.head), len(tree.depth))
-    sweep(tree, up, down, pairs._replace(sources=sources), scratch_for(tree), totals)
-    return totals
+    def _sweeper(self, pairs: Pairs) -> Sweeper:
+        plan, gates = self._plan, None
+        by_node = {
+            name: getattr(pairs, name)[plan.node] for name in ("source_weight", "target_weight", "beyond")
+        }
+        numbered = pairs._replace(sources=np.sort(plan.number[pairs.sources]), **by_node)
+        if len(pairs.sources) >= _FEWEST_TO_MERGE and (pairs.with_flows or pairs.with_distances):
+            gates = gates_of(plan.tree, plan.start, plan.head, self._kept[-1], self._down, pairs.slack)
+        return Sweeper(plan.tree, self._up, self._down, gates, numbered)
 
 
 def _arcs(plan: Elimination, kept: Flags, length: Floats, count: Floats, *, first_flow: int) -> Arcs:

@@ -5,6 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from rankagg_graph.centrality._gates import NODE_STEPS
+from rankagg_graph.centrality._lanes import WIDTH
 from rankagg_graph.centrality.elimination import Elimination, Shortcuts, eliminate
 from rankagg_graph.centrality.pairs import Pairs, Totals
 from rankagg_graph.centrality.routes import Routes
@@ -39,11 +41,17 @@ class Engine:
         return lambda pairs: (shortcuts and shortcuts.walk(pairs)) or totals_by_search(routes, costs, pairs)
 
     def core_seconds(self, *, unordered: bool) -> float:
-        """Of a walk from every source."""
+        """Of a walk from every source, if no lanes merge."""
         if self.plan is None:
             return _SEARCH_STEP * self._search_steps
-        shortcuts = np.diff(self.plan.start)[self.plan.number]
-        return _SWEEP_STEP * float(self.routes.component_size @ (shortcuts + 3.0)) / (2 if unordered else 1)
+        steps = np.diff(self.plan.start)[self.plan.number] + NODE_STEPS
+        return _SWEEP_STEP * float(self.routes.component_size @ steps) / (2 if unordered else 1)
+
+    def tried_core_seconds(self, costs: Floats, pairs: Pairs) -> float:
+        """Of this walk, by the steps that a part of it takes."""
+        if self.plan is None:
+            return self.core_seconds(unordered=pairs.unordered)
+        return _SWEEP_STEP * WIDTH * Shortcuts(self.plan, self.routes, costs, pairs.slack).steps(pairs)
 
     @property
     def _search_steps(self) -> float:

@@ -35,6 +35,9 @@ class FoldedEngine:
     def core_seconds(self, *, unordered: bool) -> float:
         return self._core.core_seconds(unordered=unordered)
 
+    def tried_core_seconds(self, costs: Floats, pairs: Pairs) -> float:
+        return self._core.tried_core_seconds(costs[self._core_routes], self._in_core(pairs, pairs.beyond))
+
     def walk(self, costs: Floats, slack: float, *, backwards: bool = False) -> Walk:
         routes, core, hanging, weight = self._routes, self._core_nodes, self._hanging, self._weight
         walk_core, stem = self._core.walk(costs[self._core_routes], slack), costs[self._stems]
@@ -44,8 +47,7 @@ class FoldedEngine:
         to_roots = totals(routes.component[hanging], stem * inside, routes.size)[routes.component]
 
         def walk(pairs: Pairs) -> Totals:
-            weighted = pairs._replace(source_weight=weight[core], target_weight=weight[core])
-            found = walk_core(weighted._replace(sources=np.arange(len(core)), beyond=deepest[core]))
+            found = walk_core(self._in_core(pairs, deepest))
             whole = no_totals(len(costs), routes.size)
             whole.flow[self._core_routes], whole.flow[self._stems] = found.flow, inside * outside
             whole.distance_sum[core], whole.farthest[core] = (
@@ -53,9 +55,15 @@ class FoldedEngine:
                 found.farthest,
             )
             _unfold(hanging, self._parent, stem, outside - inside, deepest, second, whole)
-            return whole._replace(harmonic=np.empty(0), farthest=np.maximum(whole.farthest, deepest))
+            return whole._replace(farthest=np.maximum(whole.farthest, deepest))
 
         return walk
+
+    def _in_core(self, pairs: Pairs, beyond: Floats) -> Pairs:
+        core, weight = self._core_nodes, self._weight[self._core_nodes]
+        return pairs._replace(
+            sources=np.arange(len(core)), source_weight=weight, target_weight=weight, beyond=beyond[core]
+        )
 
 
 @lean_kernel

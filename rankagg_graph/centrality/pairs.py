@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rankagg_graph.model.arrays import Floats, Ints
-from rankagg_graph.runtime.cluster import spread
+from rankagg_graph.runtime.cluster import spread_and_merge
 
 _BLOCK = 64
 _PARTS = 24
@@ -17,8 +17,8 @@ class Pairs(NamedTuple):
 
     `unordered` says that the network is undirected, every node is a source and both weights
     are the same, so that each pair need be walked one way only. `beyond` is how far the network goes on
-    behind each node. Lengths within a factor of `slack` are tied.
-    A distance under `nearest` counts as `nearest` in the harmonic sum.
+    behind each node. Lengths within a factor of `slack` are tied. A distance under `nearest` counts as
+    `nearest` in the harmonic sum. Totals that are not asked for may be left at 0.
     """
 
     sources: Ints
@@ -26,9 +26,11 @@ class Pairs(NamedTuple):
     target_weight: Floats
     beyond: Floats
     unordered: bool
-    with_flows: bool
     slack: float
     nearest: float
+    with_flows: bool = True
+    with_distances: bool = True
+    with_harmonic: bool = False
 
 
 class Totals(NamedTuple):
@@ -48,15 +50,14 @@ def no_totals(arcs: int, nodes: int) -> Totals:
     return Totals(np.zeros(arcs), *np.zeros((4, nodes)))
 
 
-def sum_over_sources(work: Callable[[Ints], Totals], sources: Ints, most_at_once: int) -> Totals:
-    """Run `work` on slices of `sources` in parallel. The sum does not depend on who did the work."""
-    step = min(most_at_once, _BLOCK * (1 + len(sources) // (_BLOCK * _PARTS)))
-    parts = [sources[first : first + step] for first in range(0, max(len(sources), 1), step)]
-    results = spread(work, parts, label="Shortest paths")
-    totals = next(results)
-    for result in results:
-        totals = merged(totals, result)
-    return totals
+def parts_of(sources: Ints, most: int, *, fewest: int = 1) -> list[Ints]:
+    """Slices that depend on the input alone, so that their sum does not depend on who did the work."""
+    step = min(most, _BLOCK * -(-max(len(sources) // _PARTS, fewest) // _BLOCK))
+    return [sources[first : first + step] for first in range(0, max(len(sources), 1), step)]
+
+
+def sum_in_parallel(work: Callable[[Ints], Totals], parts: list[Ints]) -> Totals:
+    return spread_and_merge(work, parts, merged, label="Shortest paths")
 
 
 def merged(one: Totals, other: Totals) -> Totals:

@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 _LONGEST_EXACT = 300  # core-seconds
 _USUAL_SAMPLE = 16_384
 _WORTH_A_NOTICE = 10
+_WORTH_A_TRIAL = 100 * _LONGEST_EXACT
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,20 +54,24 @@ class ShortestPaths:
     ) -> PathMeasures:
         """Distances are outgoing. A node out of reach counts at the network's largest finite distance.
 
-        Without `harmonic`, hanging trees can be folded away, and the result's `harmonic` is then empty.
+        Harmonic sums take the longest. Without `harmonic`, the result's is empty.
         """
         size, unordered = self.routes.size, not self.routes.directed
         if sample is None or 2 * sample > size:
             engine = FoldedEngine(self.routes) if unordered and not harmonic else self._engine
             seconds = engine.core_seconds(unordered=unordered)
+            if _WORTH_A_NOTICE < seconds < _WORTH_A_TRIAL:
+                everyone = self._pairs(np.ones(size))._replace(with_harmonic=harmonic)
+                seconds = engine.tried_core_seconds(self.metric.stepped, everyone)
             if exact or sample or seconds <= _LONGEST_EXACT:
                 _announce("Exact shortest paths", seconds)
-                return self._from_sources(engine, [np.ones(size)])
+                return self._from_sources(engine, [np.ones(size)], harmonic)
         each_source = self._engine.core_seconds(unordered=False) / size
         sample = sample or int(np.clip(_LONGEST_EXACT / each_source, _USUAL_SAMPLE / 8, _USUAL_SAMPLE))
         _announce(f"Shortest paths from {sample:,} sampled sources", each_source * sample)
-        nearby_first = np.argsort(self._engine.plan.number) if self._engine.plan else np.arange(size)
-        return self._from_sources(self._engine, sample_weights(self.routes.component, nearby_first, sample))
+        nearby_first = self._engine.plan.node if self._engine.plan else np.arange(size)
+        halves = sample_weights(self.routes.component, nearby_first, sample)
+        return self._from_sources(self._engine, halves, harmonic)
 
     def between(self, source_weight: Floats, target_weight: Floats) -> Totals:
         """Totals over ordered pairs, each weighted by the product of its ends' weights."""
@@ -79,22 +84,30 @@ class ShortestPaths:
         failed = np.isin(everyone, [] if without is None else without)
         costs = np.where(failed[routes.tail] | failed[routes.head], np.inf, self.metric.costs)
         pairs = self._pairs(np.isin(everyone, everyone if sources is None else sources).astype(np.float64))
-        found = self._engine.walk(costs, self.metric.slack)(pairs._replace(with_flows=False))
+        pairs = pairs._replace(with_flows=False, with_distances=False, with_harmonic=True)
+        found = self._engine.walk(costs, self.metric.slack)(pairs)
         return float(found.harmonic.sum()) / self.metric.unit
 
-    def _from_sources(self, engine: Engine | FoldedEngine, parts: list[Floats]) -> PathMeasures:
+    def _from_sources(
+        self, engine: Engine | FoldedEngine, parts: list[Floats], harmonic: bool
+    ) -> PathMeasures:
         """Each part gives every node's weight as a source. Two parts are the halves of a sample."""
         # The kernels total by target, so walking every route backwards gives outgoing distances.
         metric = self.metric
-        pairs = [self._pairs(weights) for weights in parts]
-        found = list(map(engine.walk(metric.stepped, metric.slack, backwards=True), pairs))
-        if not np.array_equal(metric.stepped, metric.costs):
-            walk = engine.walk(metric.costs, metric.slack, backwards=True)
-            distances = [walk(part._replace(with_flows=False)) for part in pairs]
-            found = [true._replace(flow=stepped.flow) for true, stepped in zip(distances, found, strict=True)]
+        pairs = [self._pairs(weights)._replace(with_harmonic=harmonic) for weights in parts]
+        walk = engine.walk(metric.stepped, metric.slack, backwards=True)
+        if np.array_equal(metric.stepped, metric.costs):
+            found = list(map(walk, pairs))
+        else:
+            truly = engine.walk(metric.costs, metric.slack, backwards=True)
+            flows = [walk(part._replace(with_harmonic=False)).flow for part in pairs]
+            distances = [truly(part._replace(with_flows=False)) for part in pairs]
+            found = [true._replace(flow=flow) for true, flow in zip(distances, flows, strict=True)]
 
         whole = self._pairs(np.sum(parts, axis=0))
         measures = self._measures_of(reduce(merged, found), whole)
+        if not harmonic:
+            measures = replace(measures, harmonic=np.empty(0))
         if len(parts) == 1:
             return measures
         error = standard_error(*(self._through(*half) for half in zip(found, pairs, strict=True)))
@@ -134,7 +147,7 @@ class ShortestPaths:
         unordered = not self.routes.directed and bool((source_weight == 1).all())
         sources, ones = np.flatnonzero(source_weight), np.ones(self.routes.size)
         return Pairs(
-            sources, source_weight, ones, 0 * ones, unordered, True, self.metric.slack, self.metric.nearest
+            sources, source_weight, ones, 0 * ones, unordered, self.metric.slack, self.metric.nearest
         )
 
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from rankagg_graph.centrality.pairs import Pairs, Totals, no_totals, sum_over_sources
+from rankagg_graph.centrality.pairs import Pairs, Totals, no_totals, parts_of, sum_in_parallel
 from rankagg_graph.centrality.routes import Routes
 from rankagg_graph.model.arrays import Floats, Ints
 from rankagg_graph.runtime.kernels import kernel, lean_kernel
@@ -23,7 +23,7 @@ def totals_by_search(routes: Routes, costs: Floats, pairs: Pairs) -> Totals:
     order = np.argsort(tail, kind="stable")
     start, route = np.searchsorted(tail[order], np.arange(size + 1)), route[order]
     work = partial(_search_from, start, head[order].astype(np.uint32), costs[route], pairs)
-    totals = sum_over_sources(work, pairs.sources, 1 + _ARCS_AT_ONCE // (len(tail) + size))
+    totals = sum_in_parallel(work, parts_of(pairs.sources, 1 + _ARCS_AT_ONCE // (len(tail) + size)))
     flow = np.bincount(route, totals.flow, len(costs))
     return totals._replace(flow=flow / (2.0 if pairs.unordered else 1.0))
 

@@ -7,8 +7,9 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial, reduce
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from rankagg_graph.errors import InputError
 from rankagg_graph.runtime.extras import needs_extra
@@ -45,30 +46,49 @@ def on_cluster(scheduler: str) -> Iterator[None]:
 
 
 def worker_count() -> int:
-    """How many tasks of `spread` run at once."""
+    """How many tasks run at once."""
     client = _client.get()
     return thread_count() if client is None else int(sum(client.nthreads().values()))
 
 
-def spread(work: Callable[[T], R], tasks: Sequence[T], *, label: str) -> Iterator[R]:
-    """Like `in_threads`, for `work` that changes nothing outside itself and so may run anywhere."""
-    if _client.get() is None:
-        return in_threads(work, tasks, label=label)
-    return with_progress(_on_workers(_client.get(), work, tasks), label, len(tasks))
+def spread_and_merge(
+    work: Callable[[T], R], tasks: Sequence[T], merge: Callable[[R, R], R], *, label: str
+) -> R:
+    """Merge the tasks' results in one fixed pattern, so that threads and workers round alike.
+
+    `work` must change nothing outside itself. On a cluster the workers merge too, and one result comes back.
+    """
+    if (client := _client.get()) is None:
+        return _pairwise(in_threads(work, tasks, label=label), merge)
+    results = with_progress(_on_workers(client, work, tasks), label, len(tasks))
+    return cast("R", _pairwise(results, partial(client.submit, merge, pure=False)).result())
 
 
 def spread_into(
     use: Callable[[T, R], None], work: Callable[[T], R], tasks: Sequence[T], *, label: str
 ) -> None:
     """Hand each task's result to `use`, on this machine, in any order and from any thread."""
-    if _client.get() is None:
+    if (client := _client.get()) is None:
         list(in_threads(lambda task: use(task, work(task)), tasks, label=label))
     else:
-        for task, result in zip(tasks, spread(work, tasks, label=label), strict=True):
-            use(task, result)
+        results = with_progress(_on_workers(client, work, tasks), label, len(tasks))
+        for task, result in zip(tasks, results, strict=True):
+            use(task, result.result())
 
 
-def _on_workers(client: Any, work: Callable[[T], R], tasks: Sequence[T]) -> Iterator[R]:
+def _pairwise(results: Iterator[R], merge: Callable[[R, R], R]) -> R:
+    """Merge neighbours, then neighbouring pairs, and so on. Only one result of each size ever waits."""
+    waiting: list[R] = []
+    for count, result in enumerate(results, 1):
+        waiting.append(result)
+        while count % 2 == 0:
+            waiting[-2:] = [merge(*waiting[-2:])]
+            count //= 2
+    return reduce(merge, waiting[::-1])
+
+
+def _on_workers(client: Any, work: Callable[[T], R], tasks: Sequence[T]) -> Iterator[Any]:
+    """Each task's future, in order, once it is done."""
     import cloudpickle
 
     # `work` holds the network's arrays. As a task's result it reaches each worker once, and the
@@ -78,5 +98,6 @@ def _on_workers(client: Any, work: Callable[[T], R], tasks: Sequence[T]) -> Iter
     waiting = (client.submit(operator.call, shared, task, pure=False) for task in tasks)
     running = deque(islice(waiting, _TASKS_AHEAD * max(worker_count(), 1)))
     while running:
-        yield running.popleft().result()
+        running[0].exception()  # Waits, and fetches no result.
         running.extend(islice(waiting, 1))
+        yield running.popleft()

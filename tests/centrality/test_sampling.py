@@ -2,6 +2,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from graph_strategies import streets
 from pytest import approx
 
 import rankagg_graph as rg
@@ -9,18 +10,6 @@ from rankagg_graph.centrality import engine
 from rankagg_graph.centrality.measures import Analysis
 from rankagg_graph.formats.networks import read_network
 from rankagg_graph.model.scores import RankSettings
-
-
-def streets(directed=False):
-    """A grid with a third of its streets gone, which leaves islands and dead ends too."""
-    random = np.random.default_rng(0)
-    grid = nx.convert_node_labels_to_integers(nx.grid_2d_graph(70, 70))
-    table = nx.to_pandas_edgelist(grid).sample(frac=0.67, random_state=0)
-    if directed:
-        table = pd.concat([table, table.rename(columns={"source": "target", "target": "source"})]).sample(
-            frac=0.97, random_state=0
-        )
-    return table.assign(length=random.uniform(1, 2, len(table)))
 
 
 @pytest.mark.parametrize("directed", [False, True])
@@ -48,8 +37,9 @@ def test_the_stated_error_is_about_the_real_one():
     assert real / 3 < sampled.estimate.error < real * 3
 
 
-def test_long_work_is_announced_and_sampled_unless_refused(monkeypatch, caplog):
-    monkeypatch.setattr(engine, "_SWEEP_STEP", 1e-3)
+@pytest.mark.parametrize("step", [1e-3, 1], ids=["by a trial", "by the bound"])
+def test_long_work_is_announced_and_sampled_unless_refused(monkeypatch, caplog, step):
+    monkeypatch.setattr(engine, "_SWEEP_STEP", step)
     ranking, links = rg.super_rank(streets()), rg.rank_links(streets())
     assert ranking.estimated.all()
     assert links.estimated.all()

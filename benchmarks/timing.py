@@ -1,12 +1,24 @@
 """What the benchmarks share."""
 
-import os
+import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from statistics import median
+from urllib.error import URLError
+from urllib.request import urlopen
 
 RANKAGG = [sys.executable, "-m", "rankagg_graph"]
+# A child's peak memory starts at its parent's, so a small process stands between.
+_WATCH = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e9)
+sys.exit(code)
+"""
 
 
 def seconds(work):
@@ -25,19 +37,39 @@ def best(work, repeats=3, *, enough=10):
 
 def whole_command(*arguments, repeats=1):
     """The median seconds of `rankagg` as a process, and its peak memory in GB."""
-    times, peak = [], 0
+    runs = []
     for _ in range(repeats):
-        started = time.perf_counter()
-        process = subprocess.Popen(
-            [*RANKAGG, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        done = subprocess.run(
+            [sys.executable, "-c", _WATCH, *RANKAGG, *map(str, arguments)], capture_output=True
         )
-        messages = process.stderr.read().decode()
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(messages)
-        times.append(time.perf_counter() - started)
-        peak = max(peak, usage.ru_maxrss * 1024 / 1e9)
-    return median(times), peak
+        if done.returncode:
+            sys.exit(done.stderr.decode())
+        runs.append([float(figure) for figure in done.stdout.split()])
+    return median(taken for taken, _ in runs), max(peak for _, peak in runs)
+
+
+@contextmanager
+def serving(path):
+    """Run `rankagg serve` until `path` answers. Yields its address, seconds so far, and peak GB."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    address, started = f"http://127.0.0.1:{port}", time.perf_counter()
+    with subprocess.Popen([*RANKAGG, "serve", "--port", str(port)], stderr=subprocess.DEVNULL) as service:
+        try:
+            while not _answers(address + path):
+                if service.poll() is not None or time.perf_counter() > started + 600:
+                    sys.exit("The service did not answer.")
+                time.sleep(0.1)
+            peak = Path(f"/proc/{service.pid}/status").read_text().split("VmHWM:")[1].split()[0]
+            yield address, time.perf_counter() - started, int(peak) * 1024 / 1e9
+        finally:
+            service.terminate()
+
+
+def _answers(url):
+    with suppress(URLError), urlopen(url):
+        return True
+    return False
 
 
 def header(*names):

@@ -16,7 +16,11 @@ CURRENT = Release(
     (Path(__file__).with_name("neo4j-2026.08.1.jars"),),
     "org.neo4j.server.Neo4jCommunity",
     (21, 25),
-    {"dbms.fleet_manager.enabled": "false", "server.fleet_discovery.enabled": "false"},
+    {
+        "dbms.fleet_manager.enabled": "false",
+        "server.fleet_discovery.enabled": "false",
+        "db.query.default_language": "CYPHER_25",
+    },
 )
 lts_only = pytest.mark.parametrize("server", ["lts"], indirect=True)
 

@@ -2,7 +2,6 @@
 
 import shlex
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -181,7 +180,7 @@ def _comparison(text: str) -> tuple[str, str, float]:
     try:
         pair, ratio = text.rsplit("=", 1)
         first, second = filter(None, map(str.strip, pair.split(":")))
-        return first, second, float(Fraction(ratio))
+        return first, second, shared.ratio(ratio)
     except (ValueError, ArithmeticError):
         raise ArgumentTypeError(
             f"{text!r} is not like betweenness:degree=3 or degree:closeness=1/2"

@@ -1,11 +1,11 @@
 """Options that several commands share."""
 
 import argparse
+import math
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -134,8 +134,6 @@ def check_output(options: Namespace, formats: tuple[str, ...]) -> None:
 def request(options: Namespace) -> "Request":
     from rankagg_graph.workflows.requests import Request
 
-    if getattr(options, "within", None) is not None and options.around is None:
-        raise InputError("--within says how far --around reaches. Give --around too.")
     return Request.of(vars(options))
 
 
@@ -180,11 +178,16 @@ def numbers(text: str) -> list[float]:
         raise ArgumentTypeError(f"{text!r} is not a list of numbers with commas between them") from None
 
 
+def ratio(text: str) -> float:
+    """A number such as 0.5 or 1/3."""
+    above, slash, below = text.partition("/")
+    if not math.isfinite(value := float(above) / float(below if slash else 1)):
+        raise ValueError(text)
+    return value
+
+
 def named_numbers(text: str) -> dict[str, float]:
     try:
-        return {
-            name.strip(): float(Fraction(number))
-            for name, number in (pair.rsplit("=", 1) for pair in names(text))
-        }
+        return {name.strip(): ratio(number) for name, number in (pair.rsplit("=", 1) for pair in names(text))}
     except (ValueError, ArithmeticError):
         raise ArgumentTypeError(f"{text!r} is not like betweenness=2,degree=0.5") from None

@@ -23,6 +23,7 @@ from rankagg_graph.runtime.extras import needs_extra
 TABLE_FORMATS = (".csv", ".tsv", ".json", ".parquet", ".xlsx")
 LAYER_FORMATS = (".gpkg", ".geojson", ".graphml", ".xlsx")
 _LAYER_MODULES = {".gpkg": "geopackage", ".geojson": "geojson", ".graphml": "graphml"}
+_NEEDS = {".gpkg": ("gis", "pyogrio"), ".geojson": ("gis", "shapely"), ".xlsx": ("excel", "xlsxwriter")}
 _FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.]*$)")
 
 
@@ -34,6 +35,10 @@ def check_destination(path: Path, formats: tuple[str, ...]) -> None:
         )
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"{path} cannot be written: give a file's name in a folder that exists.")
+    if path.suffix.lower() in _NEEDS:
+        extra, library = _NEEDS[path.suffix.lower()]
+        with needs_extra(extra, f"Writing {path}"):
+            importlib.import_module(library)
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:

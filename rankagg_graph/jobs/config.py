@@ -7,6 +7,7 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from os.path import expanduser
 from pathlib import Path
 from typing import Annotated, Any, get_type_hints
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -155,7 +156,7 @@ def _with_defaults(table: Table, defaults: Table) -> Table:
 def _job(kind: str, name: str, table: Table, folder: Path) -> NetworkJob | CollectionJob:
     check_name(name, "The job's name")
     _check_schedule(table.get("schedule"), table.get("timezone", Job.timezone))
-    paths = {key: folder / Path(table[key]).expanduser() for key in ("file", "nodes") if key in table}
+    paths = {key: folder / expanduser(table[key]) for key in ("file", "nodes") if key in table}  # noqa: PTH111
     table = table | paths | {"name": name, "webhook": _webhook(table)}
     if kind == "networks":
         return picked(NetworkJob, {"network": name} | table | {"request": _request(table)})

@@ -89,7 +89,7 @@ def link_lines(network: Network, points: Floats) -> Lines:
 
 
 def _decoded(shapes: list[bytes]) -> Lines:
-    if all(shape.startswith(_PLAIN_LINE) for shape in shapes):
+    if all(shape.startswith(_PLAIN_LINE) and len(shape) % _VERTEX_BYTES == _HEADER_BYTES for shape in shapes):
         counts = np.array([(len(shape) - _HEADER_BYTES) // _VERTEX_BYTES for shape in shapes], np.int64)
         vertices = np.frombuffer(b"".join(shape[_HEADER_BYTES:] for shape in shapes), "<f8").reshape(-1, 2)
         link = np.arange(len(shapes)).repeat(counts)

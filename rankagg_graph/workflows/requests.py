@@ -31,6 +31,8 @@ class Request:
         given["weights"] = dict(given.get("weights") or {})
         if given.get("around") is not None:
             given["around"] = str(given["around"])
+        elif given.get("within") is not None:
+            raise InputError("--within says how far --around reaches. Give --around too.")
         reading, settings = picked(ReadOptions, given), picked(RankSettings, given)
         return cls(reading, settings, picked(Subgraph, given), given.get("prefix"))
 

@@ -72,6 +72,7 @@ def test_users_text_stays_text_in_a_spreadsheet_and_a_terminal(rankagg, tmp_path
         (["-o", "town.csv"], "would overwrite the input"),
         (["--weights", "degree"], "is not like"),
         (["--weights", "degree=1e999"], "is not like"),
+        (["--weights", "degree=1e999999999"], "is not like"),
         (["--within", "1"], "Give --around too"),
         (["--links", "--skip-links"], "not allowed with"),
         (["--where", "zone=1"], "give --network"),
@@ -84,6 +85,12 @@ def test_bad_usage_exits_with_2(rankagg, tmp_path, monkeypatch, arguments, messa
     outcome = rankagg("rank", *arguments, *town_files(tmp_path), code=2)
     assert message in outcome.err
     assert not outcome.out
+
+
+@pytest.mark.parametrize(("file", "library"), [("x.gpkg", "pyogrio"), ("x.xlsx", "xlsxwriter")])
+def test_a_missing_extra_is_named_before_any_work(rankagg, tmp_path, monkeypatch, file, library):
+    monkeypatch.setitem(sys.modules, library, None)
+    assert f"needs {library}" in rankagg("rank", tmp_path / "unread.csv", "-o", tmp_path / file, code=2).err
 
 
 def test_a_file_too_large_for_a_memory_cap_is_refused_before_it_is_read(tmp_path):

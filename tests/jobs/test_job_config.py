@@ -82,6 +82,11 @@ def test_a_fault_is_named(read, text, message):
     assert "s3cret" not in str(caught.value)
 
 
+def test_a_tilde_that_names_no_user_is_part_of_the_files_name(read, tmp_path):
+    (job,) = read("[networks.a]\nfile = '~$grid.xlsx'")
+    assert job.file == tmp_path / "~$grid.xlsx"
+
+
 def test_all_faults_are_named_at_once(read):
     with pytest.raises(InputError, match=r"(?s)\[networks.a\] top.*\[networks.a\] keep.*\[collections.b\]"):
         read("[networks.a]\ntop = 0\nkeep = true\n[collections.b]\nalpha = 2")

@@ -1,7 +1,8 @@
-// Parameters: network, run, positions (by id), columns, sweep, members (null for all). Columns: written.
-// With `sweep`, whatever carries another run's stamp and has no position loses its scores.
-{{match}} AND ($members IS NULL OR {{node_key}} IN $members)
-WITH {{entity}}, $positions[{{key}}] AS i
-WHERE i IS NOT NULL OR $sweep AND {{entity}}.{{stamp}} <> $run
-SET {{assignments}}, {{entity}}.{{stamp}} = CASE WHEN i IS NOT NULL THEN $run END
-RETURN count(i) AS written
+// Parameters: network, run, handles (element ids), keys, columns. Columns: written.
+// A handle finds an entity with no index, but Neo4j may have given it to another since: the key decides.
+UNWIND range(0, size($handles) - 1) AS i
+MATCH {{pattern}} WHERE elementId({{entity}}) = $handles[i]
+WITH * SKIP 0 // Keeps the planner from starting at an index, once for each row.
+WHERE {{belongs}} AND coalesce({{key}}, '') = $keys[i]
+SET {{assignments}}, {{entity}}.{{stamp}} = $run
+RETURN count($run) AS written

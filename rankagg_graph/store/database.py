@@ -3,8 +3,10 @@
 import logging
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any, Self, TypeVar
 from urllib.parse import urlsplit
 
@@ -13,6 +15,7 @@ from neo4j.exceptions import AuthError, BrokenRecordError, DriverError, Incomple
 
 from rankagg_graph.errors import DatabaseError, InputError
 from rankagg_graph.model.address import Address
+from rankagg_graph.runtime.parallel import with_progress
 from rankagg_graph.store.statements import statement
 
 log = logging.getLogger(__name__)
@@ -22,6 +25,7 @@ Rows = list[dict[str, Any]]
 
 _TRANSACTION_SECONDS = 3600
 _RETRY_SECONDS = 10
+_WRITERS = 3
 _SCHEMES = [f"{kind}{security}" for kind in ("bolt", "neo4j") for security in ("", "+s", "+ssc")]
 
 
@@ -59,6 +63,7 @@ class Database:
         _check_uri(address.uri)
         self._address = address
         self._held = threading.local()
+        self._asking = threading.Lock()  # A transaction serves one thread at a time.
         with self._our_errors():
             self._driver = neo4j.GraphDatabase.driver(
                 address.uri,
@@ -95,16 +100,26 @@ class Database:
 
     def writing(self, work: Callable[[Transaction], T]) -> T:
         """Run `work` in one transaction, which commits only if this thread's lock still holds."""
+        return self._writing(work, getattr(self._held, "lock", None))
 
+    def writing_each(self, works: Sequence[Callable[[Transaction], T]], *, label: str) -> list[T]:
+        """Like `writing` for each, a few at once. None is still running when this returns or raises."""
+        write = partial(self._writing, lock=getattr(self._held, "lock", None))
+        pool = ThreadPoolExecutor(_WRITERS)
+        try:
+            return list(with_progress(pool.map(write, works), label, len(works)))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _writing(self, work: Callable[[Transaction], T], lock: neo4j.Transaction | None) -> T:
         def while_locked(transaction: Transaction) -> T:
             result = work(transaction)
-            if lock := getattr(self._held, "lock", None):
-                try:
-                    lock.run(statement("schema/alive")).consume()
-                except (DriverError, Neo4jError) as error:
-                    raise DatabaseError(
-                        "Neo4j dropped this command's lock. Run the command again."
-                    ) from error
+            try:
+                with self._asking:
+                    if lock:
+                        lock.run(statement("schema/alive")).consume()
+            except (DriverError, Neo4jError) as error:
+                raise DatabaseError("Neo4j dropped this command's lock. Run the command again.") from error
             return result
 
         with self.session(neo4j.WRITE_ACCESS) as session:

@@ -20,7 +20,7 @@ from rankagg_graph.store.packing import as_columns, as_list, positions
 from rankagg_graph.store.patterns import assignments, column_values, property_map
 from rankagg_graph.store.revisions import Revision
 from rankagg_graph.store.schema import require_unique
-from rankagg_graph.store.sizes import BATCH, ONE_TRANSACTION
+from rankagg_graph.store.sizes import ONE_TRANSACTION, batches
 from rankagg_graph.store.statements import statement
 
 
@@ -64,11 +64,12 @@ def store_network(
         transaction.run(statement("networks/start_drop"), network=name)
 
     database.writing(begin)
-    batches = [(part, links[:0]) for part in _batches(nodes)] + [
-        (nodes[:0], part) for part in _batches(links)
-    ]
-    for new_nodes, new_links in with_progress(iter(batches), "Loading", len(batches)):
-        database.writing(partial(load.create, nodes=new_nodes, links=new_links))
+    database.writing_each(
+        [partial(load.create, nodes=part, links=links[:0]) for part in batches(nodes)], label="Nodes"
+    )
+    # A new link locks both its ends, so two batches at once would deadlock.
+    for part in with_progress(iter(parts := batches(links)), "Links", len(parts)):
+        database.writing(partial(load.create, nodes=nodes[:0], links=part))
     database.writing(lambda transaction: define(transaction, load.stored, network.findings))
     revision.settle()
     return Loaded(len(nodes), len(links), len(nodes), len(links))
@@ -131,7 +132,3 @@ class _Load:
             sources=position[source].tolist(),
             targets=position[target].tolist(),
         )
-
-
-def _batches(rows: Ints) -> list[Ints]:
-    return np.split(rows, range(BATCH, len(rows), BATCH))

@@ -27,6 +27,8 @@ def fragments(stored: StoredNetwork, *, text_keys: bool = False) -> dict[str, st
         "match_nodes": f"MATCH (a:{labels}) WHERE {belongs('a')}",
         # The join reads each target's key once, from the index, and not once for each link.
         "match_links": f"MATCH (a:{labels})-[l:{types}]->(b:{labels}) USING JOIN ON b WHERE {both_belong}",
+        "node_belongs": f"a:{labels} AND {belongs('a')}",
+        "link_belongs": f"a:{labels} AND l:{types} AND b:{labels} AND {both_belong}",
         "n_belongs": f"n:{labels} AND {belongs('n')}",
         "among_members": f"{node_key} IN $members",
         "types": types,
@@ -40,14 +42,19 @@ def fragments(stored: StoredNetwork, *, text_keys: bool = False) -> dict[str, st
 def for_nodes(stored: StoredNetwork, *, text_keys: bool = False) -> dict[str, str]:
     """The fragments for a statement that serves nodes and links alike."""
     pieces = fragments(stored, text_keys=text_keys)
-    return pieces | {"match": pieces["match_nodes"], "entity": "a", "key": pieces["node_key"]}
+    own = {"match": pieces["match_nodes"], "entity": "a", "key": pieces["node_key"]}
+    return pieces | own | {"pattern": "(a)", "belongs": pieces["node_belongs"]}
 
 
 def for_links(stored: StoredNetwork, *, text_keys: bool = False) -> dict[str, str]:
     pieces = fragments(stored, text_keys=text_keys)
     both_ends = f"{pieces['among_members']} AND {pieces['target_key']} IN $members"
     own = {"match": pieces["match_links"], "entity": "l", "key": pieces["link_key"]}
-    return pieces | own | {"among_members": both_ends}
+    return (
+        pieces
+        | own
+        | {"pattern": "(a)-[l]->(b)", "belongs": pieces["link_belongs"], "among_members": both_ends}
+    )
 
 
 def coordinates(stored: StoredNetwork) -> dict[str, str]:

@@ -6,9 +6,10 @@ What is cut short after the announcement, `finish_publishing` completes.
 """
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,11 +17,12 @@ import pandas as pd
 from rankagg_graph.errors import InputError
 from rankagg_graph.model.stored import Ranked, Run, StoredNetwork
 from rankagg_graph.store.database import Database, OutOfMemoryError, Transaction
-from rankagg_graph.store.packing import as_columns, as_list, positions
+from rankagg_graph.store.packing import as_columns, as_list
 from rankagg_graph.store.patterns import assignments, column_values, for_links, for_nodes
+from rankagg_graph.store.pull import pull_handles
 from rankagg_graph.store.revisions import Revision
 from rankagg_graph.store.runs import find_run, save_run, snapshot
-from rankagg_graph.store.sizes import BATCH, ONE_TRANSACTION
+from rankagg_graph.store.sizes import BATCH, ONE_TRANSACTION, batches
 from rankagg_graph.store.statements import quoted, statement
 
 log = logging.getLogger(__name__)
@@ -50,6 +52,7 @@ def publish(
     """`is_new` is False for a run that is stored already."""
     previous = published_run(database, stored.name, run.prefix)
     _refuse_overwriting(database, stored, run, previous)
+    writes = _writes(database, stored, ranked, run, previous)
 
     def announce(transaction: Transaction) -> None:
         Revision.of_network(database, stored.name).withdraw()
@@ -58,7 +61,7 @@ def publish(
             save_run(transaction, run, ranked.network, ranked.scores)
 
     def at_once(transaction: Transaction) -> int:
-        stamped = sum(step(transaction) for step in _steps(stored, ranked, run, previous, batch=None))
+        stamped = sum(write(transaction) for write in writes)
         announce(transaction)
         return stamped
 
@@ -68,7 +71,7 @@ def publish(
             written = database.writing(at_once)
     if written is None:
         database.writing(announce)
-        written = _in_batches(database, stored, ranked, run, previous)
+        written = sum(database.writing_each(writes, label="Publishing"))
     _point_at(database, stored, run)
     if (
         (missed := run.nodes + run.links * bool(run.link_columns) - written) > 0
@@ -94,7 +97,8 @@ def finish_publishing(database: Database, stored: StoredNetwork) -> None:
                 find_run(database, stored.name, pointer.publishing),
                 published_run(database, stored.name, prefix),
             )
-            _in_batches(database, stored, snapshot(database, stored, run), run, previous)
+            writes = _writes(database, stored, snapshot(database, stored, run), run, previous)
+            database.writing_each(writes, label="Publishing")
             _point_at(database, stored, run)
 
 
@@ -117,36 +121,41 @@ def erase(database: Database, stored: StoredNetwork) -> None:
                     pass
 
 
-def _in_batches(
+def _writes(
     database: Database, stored: StoredNetwork, ranked: Ranked, run: Run, previous: Run | None
-) -> int:
-    return sum(database.writing(step) for step in _steps(stored, ranked, run, previous, batch=BATCH))
-
-
-def _steps(
-    stored: StoredNetwork, ranked: Ranked, run: Run, previous: Run | None, *, batch: int | None
-) -> Iterator[Callable[[Transaction], int]]:
-    """Stamp, and sweep what was not stamped. Each step counts what it stamped."""
-    scores, ids = ranked.scores, ranked.network.nodes.index
-    kinds = [
-        (for_nodes(stored), scores.nodes, np.arange(len(ids)), previous.node_columns if previous else ()),
-        (for_links(stored), scores.links, ranked.network.ends[0], previous.link_columns if previous else ()),
-    ]
-    for pieces, table, first_node, old_columns in kinds:
-        if not (len(table.columns) or old_columns):
-            continue
-        table = table if len(table.columns) else table[:0]
-        setting = assignments(
-            pieces["entity"], column_values(_names(run, table.columns)), remove=_names(run, old_columns)
+) -> list[Callable[[Transaction], int]]:
+    """Batches that stamp what has scores, and sweep what has only a stamp. Each counts what it stamps."""
+    stamp, writes = f"{run.prefix}_run", []
+    kinds = [(for_nodes(stored), ranked.scores.nodes, previous.node_columns if previous else ())]
+    if run.link_columns or (previous and previous.link_columns):
+        kinds.append((for_links(stored), ranked.scores.links, previous.link_columns if previous else ()))
+    every = pull_handles(database, stored, stamp, links=len(kinds) > 1)
+    for (pieces, table, old_columns), live in zip(kinds, every, strict=True):
+        values = column_values(_names(run, table.columns))
+        setting = assignments(pieces["entity"], values, remove=_names(run, old_columns))
+        text = statement("publish/write", **pieces, assignments=setting, stamp=quoted(stamp))
+        write = partial(_write, text=text, network=run.network)
+        row = table.index.get_indexer(live.index) if len(table.columns) else np.full(len(live), -1)
+        scored, stale = (
+            np.flatnonzero(row >= 0),
+            np.flatnonzero((row < 0) & live["is_stamped"].to_numpy(bool)),
         )
-        text = statement("publish/write", **pieces, assignments=setting, stamp=quoted(f"{run.prefix}_run"))
-        if batch is None or not len(table):
-            yield _writer(text, run, table, members=None)
-            continue
-        for first in range(0, len(ids), batch):
-            rows = table[(first <= first_node) & (first_node < first + batch)]
-            yield _writer(text, run, rows, members=as_list(ids[first : first + batch]))
-        yield _writer(text, run, table[:0], members=None)
+        writes += [partial(write, live.take(part), table.take(row[part]), run.id) for part in batches(scored)]
+        writes += [partial(write, live.take(part), table[:0], None) for part in batches(stale)]
+    return list(writes)
+
+
+def _write(
+    live: pd.DataFrame,
+    scores: pd.DataFrame,
+    run: str | None,
+    transaction: Transaction,
+    *,
+    text: str,
+    network: str,
+) -> int:
+    values = {"handles": as_list(live["handle"]), "keys": as_list(live.index), "columns": as_columns(scores)}
+    return int(transaction.run(text, network=network, run=run, **values)[0]["written"])
 
 
 def _point_at(database: Database, stored: StoredNetwork, run: Run) -> None:
@@ -155,22 +164,6 @@ def _point_at(database: Database, stored: StoredNetwork, run: Run) -> None:
         database.write(
             statement("publish/point"), network=stored.name, prefix=run.prefix, run=run.id, is_main=is_main
         )
-
-
-def _writer(
-    text: str, run: Run, table: pd.DataFrame, *, members: list[str] | None
-) -> Callable[[Transaction], int]:
-    def write(transaction: Transaction) -> int:
-        values = {
-            "positions": positions(table.index),
-            "columns": as_columns(table),
-        }
-        rows = transaction.run(
-            text, network=run.network, run=run.id, members=members, sweep=members is None, **values
-        )
-        return int(rows[0]["written"])
-
-    return write
 
 
 def _refuse_overwriting(database: Database, stored: StoredNetwork, run: Run, previous: Run | None) -> None:

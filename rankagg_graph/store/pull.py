@@ -16,10 +16,9 @@ from rankagg_graph.runtime.parallel import in_threads, thread_count
 from rankagg_graph.store.database import Database
 from rankagg_graph.store.networks import stored_findings
 from rankagg_graph.store.patterns import coordinates, for_links, for_nodes
-from rankagg_graph.store.sizes import BATCH
 from rankagg_graph.store.statements import quoted, statement
 
-_FEWEST_IN_A_PART = 5000
+_FEWEST_IN_A_PART, _MOST_IN_A_PART = 5000, 100_000  # source nodes
 _ENDS = ("source", "target")
 _PLAIN = ("floating", "integer", "mixed-integer-float", "boolean", "empty")
 
@@ -44,14 +43,24 @@ def pull(
     pieces = for_links(stored, text_keys=text_keys)
     values = {f"file_{name}" if name in _ENDS else name: f"l.{quoted(name)}" for name in link_names}
     ends = dict(zip(_ENDS, (pieces["node_key"], pieces["target_key"]), strict=True))
-    # The server runs a statement on one core, so ranges of source nodes go side by side.
-    parts = max(min(thread_count(), len(nodes) // _FEWEST_IN_A_PART), len(nodes) // BATCH, 1)
-    cuts = [nodes.index[len(nodes) * part // parts] for part in range(1, parts)]
-    links = _fetch(database, stored, pieces, ends | values, members, cuts)
+    links = _fetch(database, stored, pieces, ends | values, members, _cuts(nodes.index))
     network = Network(nodes, _with_unique_ids(links), meaning, stored.crs, f"network {stored.name!r}")
     # Somebody may add a node and its link between the two statements.
     known = (network.ends[0] >= 0) & (network.ends[1] >= 0)
     return network if known.all() else replace(network, links=network.links[known])
+
+
+def pull_handles(database: Database, stored: StoredNetwork, stamp: str, *, links: bool) -> list[pd.DataFrame]:
+    """By key, for the nodes and then the links: the element id as `handle`, and whether it `is_stamped`."""
+
+    def expressions(entity: str) -> dict[str, str]:
+        return {"handle": f"elementId({entity})", "is_stamped": f"{entity}.{quoted(stamp)} IS NOT NULL"}
+
+    nodes, text_keys = _nodes_and_key_kind(database, stored, expressions("a"), None)
+    if not links:
+        return [nodes]
+    pieces = for_links(stored, text_keys=text_keys)
+    return [nodes, _fetch(database, stored, pieces, expressions("l"), None, _cuts(nodes.index))]
 
 
 def pull_nodes(
@@ -145,6 +154,12 @@ def _check_keys(
         raise InputError(
             f"{option} is not unique: several {kind} have {examples(row['key'] for row in rows)}. {remedy}"
         )
+
+
+def _cuts(keys: "pd.Index[str]") -> list[str]:
+    """The server runs a statement on one core, so ranges of source nodes go side by side."""
+    parts = max(min(thread_count(), len(keys) // _FEWEST_IN_A_PART), len(keys) // _MOST_IN_A_PART, 1)
+    return [keys[len(keys) * part // parts] for part in range(1, parts)]
 
 
 def _fetch(

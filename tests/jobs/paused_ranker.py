@@ -7,7 +7,7 @@ import time
 
 from rankagg_graph.cli import main
 from rankagg_graph.jobs import networks
-from rankagg_graph.store import publish
+from rankagg_graph.store import publish, sizes
 from rankagg_graph.workflows import ranking
 
 PHASES = {
@@ -72,7 +72,7 @@ def _run(config, environment, in_batches, pipe):
 
     os.environ.update(environment)
     if in_batches:
-        publish.ONE_TRANSACTION, publish.BATCH = 0, 100
+        publish.ONE_TRANSACTION, sizes.BATCH = 0, 100
     for phase, (module, function) in PHASES.items():
         setattr(module, function, announced(phase, getattr(module, function)))
     sys.exit(main(["run", str(config)]))

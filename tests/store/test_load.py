@@ -3,7 +3,7 @@ import pytest
 from support import TOWN, edges
 
 import rankagg_graph as rg
-from rankagg_graph.store import load
+from rankagg_graph.store import load, sizes
 
 NODES = "MATCH (a:Asset {network: $n}) RETURN properties(a) ORDER BY a.id"
 LINKS = "MATCH (a:Asset {network: $n})-[l:LINK]->(b) RETURN a.id, b.id, properties(l) ORDER BY l.id"
@@ -81,7 +81,7 @@ def test_a_later_format_is_refused(db, cypher, name):
 def test_a_first_load_in_batches_is_whole_or_absent(db, cypher, name, monkeypatch):
     db.load(TOWN, f"{name} at once")
     monkeypatch.setattr(load, "ONE_TRANSACTION", 0)
-    monkeypatch.setattr(load, "BATCH", 3)
+    monkeypatch.setattr(sizes, "BATCH", 3)
     create = load._Load.create
     with monkeypatch.context() as patch:
         patch.setattr(

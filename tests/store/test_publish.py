@@ -7,7 +7,7 @@ from store_support import wait_until_blocked
 from support import TOWN, TOWN_NODES, edges
 
 import rankagg_graph as rg
-from rankagg_graph.store import publish
+from rankagg_graph.store import publish, sizes
 from rankagg_graph.store.database import Database, Transaction
 from rankagg_graph.store.statements import statement
 from rankagg_graph.workflows import ranking
@@ -20,7 +20,7 @@ STAMPS = """MATCH (a:Asset {network: $n}) OPTIONAL MATCH (a)-[l:LINK]->()
 def either_way(request, monkeypatch):
     if request.param == "in batches":
         monkeypatch.setattr(publish, "ONE_TRANSACTION", 0)
-        monkeypatch.setattr(publish, "BATCH", 3)
+        monkeypatch.setattr(sizes, "BATCH", 3)
 
 
 def published(cypher, name, prefix="rankagg_"):
@@ -76,6 +76,23 @@ def test_a_new_node_gets_no_score_of_a_deleted_one(db, cypher, name, monkeypatch
     assert "D" not in db.top(name).index
 
 
+@pytest.mark.usefixtures("either_way")
+def test_an_element_id_that_has_passed_to_another_node_takes_no_score(db, cypher, name, monkeypatch):
+    db.load(edges("A-B, B-C"), name)
+    pull = publish.pull_handles
+
+    def pull_and_rename(*given, **named):
+        handles = pull(*given, **named)
+        cypher("MATCH (a:Asset {network: $n, id: 'B'}) SET a.id = 'D'", n=name)
+        cypher("MATCH (a:Asset {network: $n, id: 'C'}) SET a.network = $n + ' other'", n=name)
+        return handles
+
+    monkeypatch.setattr(publish, "pull_handles", pull_and_rename)
+    db.rank(name)
+    assert {node for node, scores in published(cypher, name).items() if scores} == {"A"}
+    assert published(cypher, f"{name} other") == {"C": {}}
+
+
 def test_a_changed_cost_is_a_changed_model(db, cypher, name, monkeypatch):
     db.load(edges("A-B 1, B-C 2"), name)
     db.rank(name)
@@ -115,13 +132,11 @@ def test_the_users_own_properties_are_never_overwritten(db, cypher, name):
 def test_the_next_command_finishes_batches_that_were_cut_short(db, cypher, name, monkeypatch):
     db.load(TOWN, name)
     first = db.rank(name)
-    steps = publish._steps
+    writes = publish._writes
     with monkeypatch.context() as patch:
         patch.setattr(publish, "ONE_TRANSACTION", 0)
-        patch.setattr(publish, "BATCH", 3)
-        patch.setattr(
-            publish, "_steps", lambda *given, batch: [next(steps(*given, batch=batch)), lambda _: 1 / 0]
-        )
+        patch.setattr(sizes, "BATCH", 3)
+        patch.setattr(publish, "_writes", lambda *given: [writes(*given)[0], lambda _: 1 / 0])
         with pytest.raises(ZeroDivisionError):
             db.rank(name, weights={"degree": 9})
     assert len(cypher(STAMPS, n=name)) == 2

@@ -62,6 +62,16 @@ def test_no_statement_is_deprecated_or_scans_all_nodes(db, server, servers, name
                 assert "AllNodesScan" not in set(operators(summary.plan)), file
 
 
+def test_a_publish_starts_from_the_element_ids(db, cypher, name):
+    db.load(TOWN, name)
+    for pieces in (for_nodes(LOADED), for_links(LOADED)):
+        plan = cypher.driver.execute_query(
+            f"EXPLAIN {filled('publish/write', pieces)}", database_="neo4j"
+        ).summary.plan
+        (start,) = (step for step in operators(plan) if "Seek" in step or "Scan" in step)
+        assert "ByElementIdSeek" in start
+
+
 def test_every_ready_query_answers(db, name):
     db.load(TOWN, name, nodes=TOWN_NODES.assign(lon=7.0, lat=48.0))
     db.rank(name)

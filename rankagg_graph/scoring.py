@@ -30,12 +30,7 @@ def score_network(
     ids = analysis.network.nodes.index
     weights = chosen_weights(analysis, settings)
     measures = measure_table(analysis, weights)
-    importance = pd.DataFrame({name: analysis.node_importance(name) for name in weights}, ids)
-    for name in importance.columns[(importance < 0).any()]:
-        raise InputError(
-            f"{name!r} is negative at node {importance[name].idxmin()!r}. "
-            "LLS compares ratios, so give it a property with values from 0."
-        )
+    importance = importance_table(analysis, weights)
     if settings.by_family:
         from rankagg_graph.families import balanced, families_of, family_labels
 
@@ -50,6 +45,18 @@ def score_network(
     links = link_scores(analysis, weights if settings.links else {})
     nodes, links = (labelled(table, analysis) for table in (nodes, links))
     return Scores(nodes, links, importance, weights, estimate=analysis.estimate)
+
+
+def importance_table(analysis: Analysis, names: Iterable[str]) -> pd.DataFrame:
+    """The measures as LLS takes them."""
+    ids = analysis.network.nodes.index
+    importance = pd.DataFrame({name: analysis.node_importance(name) for name in names}, ids)
+    for name in importance.columns[(importance < 0).any()]:
+        raise InputError(
+            f"{name!r} is negative at node {importance[name].idxmin()!r}. "
+            "LLS compares ratios, so give it a property with values from 0."
+        )
+    return importance
 
 
 def labelled(table: pd.DataFrame, analysis: Analysis) -> pd.DataFrame:

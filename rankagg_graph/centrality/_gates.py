@@ -13,6 +13,7 @@ from rankagg_graph.runtime.kernels import lean_kernel
 
 NODE_STEPS = 3.0
 STOP_STEPS, DOOR_STEPS = 80.0, 5.0  # A stop at a gate, and each of its doors.
+SHARE_WITHOUT_FLOWS = 0.4
 
 _FEWEST_STOPS = 5  # A gate's subtree takes this many times the steps of a stop at it.
 _SHRINK = 10  # A gate's subtree takes this many times the steps of a gate's inside it.

@@ -6,6 +6,8 @@ Values have a row for each direction: up, then down. An undirected network has a
 so that the opposite of `way` is `-1 - way` in both cases.
 """
 
+from math import inf
+
 from rankagg_graph.model.arrays import Floats, Ints
 from rankagg_graph.runtime.kernels import inline, lean_kernel
 
@@ -17,7 +19,7 @@ def join(start: Ints, head: Ints, length: Floats, count: Floats, slack: float) -
         for way in range(len(length)):
             for near in range(start[node] + 1, start[node + 1]):
                 third = start[head[near]]
-                for far in range(start[node], near):
+                for far in range(start[node], near if length[-1 - way, near] < inf else 0):
                     third = _find(head, third, head[far])
                     through = length[-1 - way, near] + length[way, far]
                     paths = count[-1 - way, near] * count[way, far]

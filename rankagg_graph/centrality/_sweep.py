@@ -18,7 +18,7 @@ from rankagg_graph.centrality import _classes as merge
 from rankagg_graph.centrality import _lanes as lanes
 from rankagg_graph.centrality._classes import Classes
 from rankagg_graph.centrality._climb import climb, mark_ancestors, unclimb
-from rankagg_graph.centrality._gates import DOOR_STEPS, NODE_STEPS, STOP_STEPS, Gates
+from rankagg_graph.centrality._gates import DOOR_STEPS, NODE_STEPS, SHARE_WITHOUT_FLOWS, STOP_STEPS, Gates
 from rankagg_graph.centrality._lanes import WIDTH, Lanes
 from rankagg_graph.centrality._scratch import (
     BEYOND,
@@ -43,8 +43,6 @@ from rankagg_graph.centrality._scratch import (
 from rankagg_graph.centrality.pairs import Pairs, Totals
 from rankagg_graph.model.arrays import Floats, Ints
 from rankagg_graph.runtime.kernels import inline, lean_kernel
-
-_SHARE_WITHOUT_FLOWS = 0.4
 
 
 class Sweep(NamedTuple):
@@ -145,7 +143,7 @@ def _descend(top: int, stop: int, first_target: int, merging: bool, counting: bo
             if counting:
                 _count_as_target(node, ROWS * depth, pairs, scratch, task.totals)
             steps = task.down.start[node + 1] - task.down.start[node] + NODE_STEPS
-            task.steps[0] += steps if pairs.with_flows else steps * _SHARE_WITHOUT_FLOWS
+            task.steps[0] += steps if pairs.with_flows else steps * SHARE_WITHOUT_FLOWS
             node += 1
 
 

@@ -7,7 +7,6 @@ serves every source; `_sweep` says how.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from rankagg_graph.centrality import _shortcuts
 from rankagg_graph.centrality._gates import gates_of
@@ -24,7 +23,10 @@ _FEWEST_TO_MERGE = 512  # sources
 
 @dataclass(frozen=True, eq=False)
 class Elimination:
-    """The tree, each node's `number` in it and the reverse, and each shortcut's ends by those numbers."""
+    """The tree, each node's `number` in it and the reverse, and each shortcut's ends by those numbers.
+
+    `along` is the shortcut that joins each route's ends.
+    """
 
     tree: Tree
     number: Ints
@@ -32,28 +34,30 @@ class Elimination:
     start: Ints
     low: Ints
     head: Ints
+    along: Ints
 
 
-def eliminate(neighbours: sparse.csr_array, budget: float) -> Elimination | None:
+def eliminate(routes: Routes, budget: float) -> Elimination | None:
     """None if the network fills in so badly that over `budget` pairs of neighbours would be joined."""
-    size = neighbours.shape[0]
+    size, neighbours = routes.size, routes.neighbours
     adjacency = neighbours.indptr.astype(np.int64), neighbours.indices.astype(np.int64)
     order, row_start, rows = interruptible(lambda: minimum_degree(*adjacency, budget))
     if len(order) < size:
         return None
     number, *tree = preorder(order, row_start, rows)
-    low, head = np.divmod(np.sort(np.repeat(number[order], np.diff(row_start)) * size + number[rows]), size)
-    return Elimination(Tree(*tree), number, np.argsort(number), _starts(low, size), low, head)
+    shortcuts = np.sort(np.repeat(number[order], np.diff(row_start)) * size + number[rows])
+    ends, (low, head) = (number[routes.tail], number[routes.head]), np.divmod(shortcuts, size)
+    along = np.searchsorted(shortcuts, np.maximum(*ends) * size + np.minimum(*ends))
+    return Elimination(Tree(*tree), number, np.argsort(number), _starts(low, size), low, head, along)
 
 
 class Shortcuts:
     """An elimination with lengths: ready for any number of sweeps under the same costs."""
 
     def __init__(self, plan: Elimination, routes: Routes, costs: Floats, slack: float) -> None:
-        size, directed, shape = routes.size, routes.directed, (plan.start, plan.head)
-        tail, head = plan.number[routes.tail], plan.number[routes.head]
-        keys = np.maximum(tail, head) * size + np.minimum(tail, head)
-        own = (np.where(tail < head, int(directed), 0), np.searchsorted(plan.low * size + plan.head, keys))
+        directed, shape = routes.directed, (plan.start, plan.head)
+        goes_down = plan.number[routes.tail] < plan.number[routes.head] if directed else False
+        own = (np.asarray(goes_down, np.int64), plan.along)
         length = np.full((1 + directed, len(plan.head)), np.inf)
         count = np.zeros_like(length)
         length[own], count[own] = costs, 1

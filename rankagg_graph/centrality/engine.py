@@ -19,6 +19,7 @@ Walk = Callable[[Pairs], Totals]
 # exact work and a sample is the same on every machine.
 _SWEEP_STEP = 0.15e-9
 _SEARCH_STEP = 3e-9
+_TRIANGLE_STEP, _SHORTCUT_STEP = 3e-9, 75e-9
 _MOST_SEARCHES = 65_536  # More than these would be sampled, so they justify no more elimination.
 
 
@@ -32,7 +33,7 @@ class Engine:
     def plan(self) -> Elimination | None:
         """None where eliminating would cost more than a small part of what the searches do."""
         share = min(1, _MOST_SEARCHES / self.routes.size)
-        return eliminate(self.routes.neighbours, budget=1e6 + share * self._search_steps / 16)
+        return eliminate(self.routes, budget=1e6 + share * self._search_steps / 16)
 
     def walk(self, costs: Floats, slack: float, *, backwards: bool = False) -> Walk:
         """The search steps in where there is no elimination, or where path counts overflow."""
@@ -52,6 +53,12 @@ class Engine:
         if self.plan is None:
             return self.core_seconds(unordered=pairs.unordered)
         return _SWEEP_STEP * WIDTH * Shortcuts(self.plan, self.routes, costs, pairs.slack).steps(pairs)
+
+    @property
+    def setup_seconds(self) -> float:
+        """Of giving the shortcuts their lengths, which every set of costs needs anew."""
+        shortcuts = np.diff(self.plan.start) if self.plan else np.zeros(0)
+        return float(shortcuts @ (_TRIANGLE_STEP * shortcuts / 2 + _SHORTCUT_STEP))
 
     @property
     def _search_steps(self) -> float:

@@ -6,6 +6,7 @@ from functools import reduce
 
 import numpy as np
 
+from rankagg_graph.centrality._gates import SHARE_WITHOUT_FLOWS
 from rankagg_graph.centrality.engine import Engine
 from rankagg_graph.centrality.folding import FoldedEngine
 from rankagg_graph.centrality.metric import metric_of
@@ -80,13 +81,21 @@ class ShortestPaths:
 
     def harmonic_sum(self, *, without: Ints | None = None, sources: Ints | None = None) -> float:
         """The sum of 1 / distance over ordered pairs that start at `sources`, with some nodes failed."""
-        routes, everyone = self.routes, np.arange(self.routes.size)
-        failed = np.isin(everyone, [] if without is None else without)
+        routes, (failed, starts) = self.routes, np.zeros((2, self.routes.size), bool)
+        failed[[] if without is None else without] = starts[slice(None) if sources is None else sources] = (
+            True
+        )
         costs = np.where(failed[routes.tail] | failed[routes.head], np.inf, self.metric.costs)
-        pairs = self._pairs(np.isin(everyone, everyone if sources is None else sources).astype(np.float64))
+        pairs = self._pairs(starts.astype(np.float64))
         pairs = pairs._replace(with_flows=False, with_distances=False, with_harmonic=True)
         found = self._engine.walk(costs, self.metric.slack)(pairs)
         return float(found.harmonic.sum()) / self.metric.unit
+
+    def announce_harmonic_sums(self, job: str, count: int, sources: Ints | None = None) -> None:
+        """Say how long that many calls of `harmonic_sum` will take, if it is long."""
+        share = 1 if sources is None else len(sources) / self.routes.size
+        each = self._engine.core_seconds(unordered=sources is None and not self.routes.directed)
+        _announce(job, count * (share * each * SHARE_WITHOUT_FLOWS + self._engine.setup_seconds))
 
     def _from_sources(
         self, engine: Engine | FoldedEngine, parts: list[Floats], harmonic: bool

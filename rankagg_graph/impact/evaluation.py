@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 from rankagg_graph.centrality.measures import Analysis
 from rankagg_graph.errors import InputError
@@ -18,6 +17,7 @@ from rankagg_graph.model.network import Network
 from rankagg_graph.model.scores import RankSettings, Scores
 from rankagg_graph.model.stored import Ranked
 from rankagg_graph.ranking.ranks import tied_ranks
+from rankagg_graph.runtime.parallel import in_threads, thread_count, with_progress
 
 SUPER_RANKING, BORDA, RANDOM = "super-ranking", "Borda", "random order"
 CRITERIA = {
@@ -31,6 +31,7 @@ _STEPS = 20
 _RANDOM_ORDERS = 3
 _MOST_FOR_EXACT_EFFICIENCY = 5_000
 _FEWEST_SOURCES = 128
+_MOST_AT_ONCE = 4  # Each holds its own lengths of all shortcuts.
 _LEVEL = 0.001
 """Mean losses that differ by less than this are called level."""
 
@@ -60,9 +61,10 @@ def evaluate_ranking(ranked: Ranked, settings: RankSettings, fraction: float = U
     network = ranked.network
     depth = math.ceil(round(fraction * network.size, 9)) or 1
     steps = np.unique(np.linspace(0, depth, _STEPS + 1).round().astype(np.int64))
-    trial = _Trial(network, steps, _sampled_sources(network.size, settings))
-    orders = tqdm(list(_orders(ranked.scores)), "Failures", delay=1, leave=False, disable=None, unit="order")
-    runs = pd.concat(trial.shares_left(order).assign(ranking=name) for name, order in orders)
+    orders = list(_orders(ranked.scores))
+    trial = _Trial(network, steps, _sampled_sources(network.size, settings), len(orders))
+    shares = (trial.shares_left(order).assign(ranking=name) for name, order in orders)
+    runs = pd.concat(with_progress(shares, "Failures", len(orders)))
     curves = runs.groupby(["ranking", "failed"], sort=False).mean().reset_index()
     losses = 1 - curves[curves["failed"] > 0].drop(columns="failed").groupby("ranking", sort=False).mean()
     beaten_by = {str(criterion): _better_than_ours(loss) for criterion, loss in losses.items()}
@@ -102,22 +104,32 @@ def borda_points(importance: pd.DataFrame) -> Floats:
 class _Trial:
     """Measures one network after each number of failures in `steps`, which start at 0."""
 
-    def __init__(self, network: Network, steps: Ints, sources: Ints | None) -> None:
+    def __init__(self, network: Network, steps: Ints, sources: Ints | None, orders: int) -> None:
         self.steps, self.sources = steps, sources
         self._outages, self._paths = Outages(network), Analysis(network).shortest_paths
+        self._paths.announce_harmonic_sums("Failure curves", orders * len(steps), sources)
+        self._intact = self._paths.harmonic_sum(sources=sources)
 
     def shares_left(self, order: Ints) -> pd.DataFrame:
         """A criterion that is 0 in the intact network has no column."""
-        steps, paths = self.steps, self._paths
+        steps = self.steps
         left = {
             "largest_component": largest_component(self._outages, order)[steps],
-            "efficiency": np.array(
-                [paths.harmonic_sum(without=order[:k], sources=self.sources) for k in steps]
-            ),
+            "efficiency": np.array([self._intact, *self._efficiencies([order[:k] for k in steps[1:]])]),
             "demand_served": demand_served(self._outages, order)[steps],
         }
         shares = {name: values / values[0] for name, values in left.items() if values[0]}
         return pd.DataFrame({"failed": steps, **shares})
+
+    def _efficiencies(self, failures: list[Ints]) -> Iterator[float]:
+        """A sample has too few sources to keep the cores busy, so its failures go side by side."""
+
+        def left(failed: Ints) -> float:
+            return self._paths.harmonic_sum(without=failed, sources=self.sources)
+
+        if self.sources is None:
+            return map(left, failures)
+        return in_threads(left, failures, label="Steps", threads=min(thread_count(), _MOST_AT_ONCE))
 
 
 def _orders(scores: Scores) -> Iterator[tuple[str, Ints]]:

@@ -16,7 +16,8 @@ from rankagg_graph.model.arrays import TIE_TOLERANCE, Flags, Floats
 from rankagg_graph.model.network import Network
 from rankagg_graph.model.scores import RankSettings, Scores
 from rankagg_graph.ranking.ranks import tied_ranks
-from rankagg_graph.scoring import SUPPLY_WEIGHTS, score_network
+from rankagg_graph.ranking.super_ranking import ranked
+from rankagg_graph.scoring import SUPPLY_WEIGHTS, importance_table
 
 __all__ = ["Impact", "WhatIf", "failure_impact", "rank_moves", "try_changes"]
 
@@ -90,7 +91,7 @@ def rank_moves(scenario: Scenario, before: Scores, settings: RankSettings) -> pd
         same = RankSettings(
             tuple(weights), weights, links=False, exact=settings.exact, sample=settings.sample
         )
-        new = score_network(Analysis(network, settings=same), same).nodes["rank"]
+        new = ranked(importance_table(Analysis(network, settings=same), weights), weights)["rank"]
     moves = pd.DataFrame({"id": old.index, "before": old.to_numpy(), "after": new.to_numpy()})
     ratio = np.maximum(old, new) / np.minimum(old, new)
     return _changed_most_first(moves, np.asarray(ratio - 1))

@@ -55,3 +55,18 @@ def test_the_harmonic_sum_with_failed_nodes_equals_that_of_what_is_left(directed
     graph.remove_nodes_from([3, 40])
     expected = sum(nx.harmonic_centrality(graph).values())
     assert Analysis(network).shortest_paths.harmonic_sum(without=failed) == approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("job", "work"),
+    [
+        ("Failure curves", rg.evaluate),
+        ("one by one", lambda graph: rg.centralities(graph, ["vulnerability"])),
+    ],
+)
+def test_many_passes_are_announced_together(monkeypatch, caplog, job, work):
+    work(graph := nx.karate_club_graph())
+    assert "expect about" not in caplog.text
+    monkeypatch.setattr(engine, "_SHORTCUT_STEP", 10)
+    work(graph)
+    assert f"{job}: expect about" in caplog.text

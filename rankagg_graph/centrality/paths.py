@@ -1,6 +1,5 @@
 """Betweenness, closeness, harmonic centrality and eccentricity, from one pass over all pairs."""
 
-import logging
 from dataclasses import dataclass, replace
 from functools import reduce
 
@@ -16,12 +15,10 @@ from rankagg_graph.centrality.sampling import sample_weights, standard_error
 from rankagg_graph.model.arrays import TIE_TOLERANCE, Floats, Ints
 from rankagg_graph.model.scores import Estimate
 from rankagg_graph.runtime.cluster import worker_count
-
-log = logging.getLogger(__name__)
+from rankagg_graph.runtime.notices import WORTH_A_NOTICE, announce
 
 _LONGEST_EXACT = 300  # core-seconds
 _USUAL_SAMPLE = 16_384
-_WORTH_A_NOTICE = 10
 _WORTH_A_TRIAL = 100 * _LONGEST_EXACT
 
 
@@ -61,7 +58,7 @@ class ShortestPaths:
         if sample is None or 2 * sample > size:
             engine = FoldedEngine(self.routes) if unordered and not harmonic else self._engine
             seconds = engine.core_seconds(unordered=unordered)
-            if _WORTH_A_NOTICE < seconds < _WORTH_A_TRIAL:
+            if WORTH_A_NOTICE < seconds < _WORTH_A_TRIAL:
                 everyone = self._pairs(np.ones(size))._replace(with_harmonic=harmonic)
                 seconds = engine.tried_core_seconds(self.metric.stepped, everyone)
             if exact or sample or seconds <= _LONGEST_EXACT:
@@ -161,9 +158,4 @@ class ShortestPaths:
 
 
 def _announce(job: str, core_seconds: float) -> None:
-    if (seconds := core_seconds / worker_count()) > _WORTH_A_NOTICE:
-        log.warning(
-            "%s: expect about %s.",
-            job,
-            f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:,.0f} minutes",
-        )
+    announce(job, core_seconds / worker_count())

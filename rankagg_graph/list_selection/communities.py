@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from rankagg_graph.list_selection.indicators import weighted_row_sums
 from rankagg_graph.list_selection.links import Links
 from rankagg_graph.model.arrays import Floats, Ints
+from rankagg_graph.runtime.memory import require_memory
+from rankagg_graph.runtime.notices import announce
 from rankagg_graph.runtime.seeding import seeded_igraph
 
 COMMUNITY_METHODS: dict[str, Callable[[igraph.Graph, Floats], igraph.VertexClustering]] = {
@@ -21,6 +23,9 @@ COMMUNITY_METHODS: dict[str, Callable[[igraph.Graph, Floats], igraph.VertexClust
 }
 
 _ALIKE = 1.2
+_BYTES_A_LINK = 250
+# Seconds of the benchmark machine: for each link, and for the merging methods, for each link and list.
+_LINK_STEP, _MERGING_STEPS = 1.5e-6, {"walktrap": 5e-9, "fastgreedy": 2e-9}
 
 
 def detect(links: Links, method: str, seed: int) -> Ints:
@@ -30,6 +35,15 @@ def detect(links: Links, method: str, seed: int) -> Ints:
     with seeded_igraph(seed):
         found = COMMUNITY_METHODS[method](igraph.Graph(links.size, links.ends), links.weights)
     return np.array(found.membership)
+
+
+def announce_detection(job: str, links: Links, method: str, times: int = 1) -> None:
+    """The paper's test links most pairs, which makes its network large."""
+    count, merging = len(links.ends), _MERGING_STEPS.get(method, 0)
+    job = f"{job} by {method} among {count:,} links"
+    require_memory(_BYTES_A_LINK * count, job, "Use the default method, which keeps few links")
+    seconds = times * count * (_LINK_STEP + merging * links.size)
+    announce(job, seconds, "--communities leiden is quicker." if merging else "")
 
 
 def adopt_strays(membership: Ints, links: Links) -> Ints:

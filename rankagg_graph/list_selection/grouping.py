@@ -6,7 +6,13 @@ import numpy as np
 
 from rankagg_graph.errors import InputError
 from rankagg_graph.list_selection import ballots, links
-from rankagg_graph.list_selection.communities import COMMUNITY_METHODS, adopt_strays, detect, merge_alike
+from rankagg_graph.list_selection.communities import (
+    COMMUNITY_METHODS,
+    adopt_strays,
+    announce_detection,
+    detect,
+    merge_alike,
+)
 from rankagg_graph.list_selection.distances import check_penalty, footrule_matrix
 from rankagg_graph.list_selection.evidence import Comparison, compare, kendall_test, paper_test
 from rankagg_graph.model.arrays import Flags, Ints
@@ -63,6 +69,7 @@ def group_as_published(lists: RankedLists, settings: Settings) -> Grouping:
     comparison = _compare(lists, settings)
     network = links.significant_links(comparison, settings.alpha)
     detector = settings.communities or "walktrap"
+    announce_detection("Finding communities", network, detector)
     membership = detect(network, detector, settings.seed)
     return Grouping(comparison, network, membership, _unlinked(network), detector)
 

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from rankagg_graph.errors import InputError
-from rankagg_graph.list_selection.communities import detect
+from rankagg_graph.list_selection.communities import announce_detection, detect
 from rankagg_graph.list_selection.links import Links
 from rankagg_graph.list_selection.result import NetselResult
 from rankagg_graph.model.arrays import Ints
@@ -32,6 +32,7 @@ def stability(result: NetselResult, *, steps: int = 10, repeats: int = 5) -> pd.
     random = np.random.default_rng(result.settings.seed)
     detector = "leiden" if result.detector == "peaks" else result.detector
     shares = np.linspace(0, 1, steps + 1)
+    announce_detection("The stability curve", result.network, detector, times=2 * repeats * len(shares))
 
     def communities(links: Links) -> Ints:
         return detect(links, detector, result.settings.seed)

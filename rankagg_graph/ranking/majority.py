@@ -1,15 +1,17 @@
 """Consensus from the votes on each pair of items: Copeland and the Markov chain MC4."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rankagg_graph.errors import InputError
-from rankagg_graph.model.arrays import Floats
+from rankagg_graph.model.arrays import Floats, Ints
 from rankagg_graph.model.lists import RankedLists
 from rankagg_graph.runtime.memory import require_memory
 
 MOST_ITEMS = 10_000
 
 _RESTART = 0.15
+_COUNTED_IN_A_BYTE = 255
 
 
 def preferences(lists: RankedLists) -> Floats:
@@ -17,12 +19,24 @@ def preferences(lists: RankedLists) -> Floats:
     size = len(lists.items)
     require_few_items(size)
     votes = np.zeros((size, size))
-    for index, count in enumerate(lists.counts):
-        held, ranks = lists.item_ids[lists.span(index)], lists.ranks[lists.span(index)]
-        row = np.full(size, np.inf if lists.absent == "below" else np.nan)
-        row[held] = ranks
-        votes[held] += count * (ranks[:, None] < row)
+    for count in np.unique(lists.counts):
+        alike = np.flatnonzero(lists.counts == count)
+        for first in range(0, len(alike), _COUNTED_IN_A_BYTE):
+            ranks = _rank_rows(lists, alike[first : first + _COUNTED_IN_A_BYTE])
+            for item in np.flatnonzero(np.isfinite(ranks).any(axis=0)):
+                holders = ranks[np.isfinite(ranks[:, item])]
+                votes[item] += float(count) * (holders[:, [item]] < holders).view(np.uint8).sum(
+                    axis=0, dtype=np.uint8
+                )
     return votes
+
+
+def _rank_rows(lists: RankedLists, chosen: Ints) -> NDArray[np.float32]:
+    """An absent item is below every other, or else compares with none."""
+    rows = np.full((len(chosen), len(lists.items)), np.inf if lists.absent == "below" else np.nan, np.float32)
+    for row, span in zip(rows, map(lists.span, chosen), strict=True):
+        row[lists.item_ids[span]] = lists.ranks[span]
+    return rows
 
 
 def copeland(lists: RankedLists) -> Floats:

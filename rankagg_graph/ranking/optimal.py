@@ -15,6 +15,7 @@ from rankagg_graph.runtime.parallel import interruptible
 
 MOST_EXACT = 30
 
+_SOLVED_AT_ONCE = 100
 _MOST_NODES = 200  # Of the solver's search. Unlike a time limit, it gives the same answer on every machine.
 
 
@@ -32,7 +33,22 @@ def footrule_order(lists: RankedLists) -> Ints:
         votes = np.bincount(slots[:, item], weights[:, item], len(halves))
         count, total = np.cumsum(votes), np.cumsum(votes * halves)
         costs[item] = (halves * (2 * count - count[-1]) + total[-1] - 2 * total)[2::2]
-    return np.argsort(interruptible(lambda: linear_sum_assignment(costs))[1])
+    return interruptible(lambda: _assignment(costs))[0]
+
+
+def _assignment(costs: Floats) -> tuple[Ints, Floats]:
+    """The item at each place, and a rent for each place at which that item would roughly choose it.
+
+    Rents change no assignment's standing, but good ones spare the solver long chains of moves.
+    They come from the same problem at half the size.
+    """
+    places, rents = np.arange(len(costs)), np.zeros(len(costs))
+    if len(costs) > _SOLVED_AT_ONCE:
+        every_other = np.argsort(costs.argmin(axis=1), kind="stable")[::2]
+        rents = np.interp(places, places[::2], _assignment(costs[every_other, ::2])[1])
+    items = np.argsort(linear_sum_assignment(costs + rents.round())[1])
+    rises = sum(costs[each, places[1:]] - costs[each, places[:-1]] for each in (items[1:], items[:-1]))
+    return items, np.r_[0, -np.cumsum(rises) / 2]
 
 
 def kemeny_order(lists: RankedLists) -> tuple[Ints, bool, int]:

@@ -3,6 +3,7 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import linear_sum_assignment
 
 from rankagg_graph.api.lists import aggregate, kendall_distances
 from rankagg_graph.errors import InputError
@@ -102,3 +103,15 @@ def test_robust_rank_aggregation_matches_the_r_package(real_data):
 def test_pairwise_methods_refuse_too_many_items():
     with pytest.raises(InputError, match="10,000 at most"):
         aggregate(np.arange(20_000.0)[None], "kemeny")
+
+
+def test_a_long_footrule_order_is_optimal():
+    ranks = np.random.default_rng(0).normal(np.arange(450) / 200, size=(7, 450)).argsort().argsort() + 1
+    costs = np.abs(ranks[:, :, None] - np.arange(1, 451)).sum(axis=0)
+    order = aggregate(ranks, "footrule", values="ranks").sort_values("rank")["item"].astype(int) - 1
+    assert costs[order, np.arange(450)].sum() == costs[linear_sum_assignment(costs)].sum()
+
+
+def test_votes_on_pairs_do_not_wrap_round_with_many_lists():
+    lists = [list("ab")] * 300 + [list("ba")] * 100
+    assert aggregate(lists, "kemeny").attrs["disagreements"] == 100

@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 from rankagg_graph.api.list_reports import write_netsel_page, write_netsel_pictures
 from rankagg_graph.api.lists import kendall_distances, netsel, simulate, stability, variation_of_information
 from rankagg_graph.errors import InputError
+from rankagg_graph.list_selection import communities
 from rankagg_graph.list_selection.communities import COMMUNITY_METHODS
 from rankagg_graph.list_selection.simulator import exchange_blocks
 
@@ -168,3 +169,12 @@ def test_picture_files(tmp_path):
         "distances.svg",
         "stability.svg",
     ]
+
+
+def test_a_long_detection_is_announced_with_a_quicker_way(monkeypatch, caplog):
+    lists = simulate()
+    netsel(lists, method="paper")
+    assert "expect about" not in caplog.text
+    monkeypatch.setitem(communities._MERGING_STEPS, "walktrap", 1)
+    netsel(lists, method="paper")
+    assert "minutes. --communities leiden is quicker" in caplog.text

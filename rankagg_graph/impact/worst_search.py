@@ -14,7 +14,7 @@ from rankagg_graph.impact.damage import Damage
 from rankagg_graph.model.arrays import TIE_TOLERANCE, Flags, Floats, Ints
 
 _CALL_WORK = 500  # What a kernel call costs besides its arcs.
-_LEAST_WORK = 1e6
+_LEAST_WORK = 6e5
 _MOST_WORK = 5e8
 _SMALL_SIZE, _SMALL_PASSES = 200, 20_000  # So small a network can afford a thorough search.
 _FENCE_SHARE = 0.5  # Of the rounds; the others follow the traffic.
@@ -35,7 +35,8 @@ def pass_budget(damage: Damage, k: int, effort: float) -> float:
     if damage.size <= _SMALL_SIZE:
         return effort * _SMALL_PASSES
     work = damage.pass_work + _CALL_WORK
-    return effort * max(_LEAST_WORK / work, min(damage.size * math.sqrt(k) / 10, _MOST_WORK / work))
+    for_each_node = min(k / 24, math.sqrt(k) / 10)
+    return effort * max(_LEAST_WORK / work, min(damage.size * for_each_node, _MOST_WORK / work))
 
 
 def try_every_set(damage: Damage, allowed: Flags, k: int) -> Ints:

@@ -98,9 +98,9 @@ def list_features(db, size, folder):
     given, stored = [file, "--layout", "rows", "--values", "scores"], ["--collection", "cli"]
     return {
         "netsel FILE": (["netsel", *given], partial(rg.netsel, file, **reading)),
-        "--method paper": (
-            ["netsel", *given, "--method", "paper"],
-            partial(rg.netsel, file, method="paper", **reading),
+        "--method paper, with Leiden": (
+            ["netsel", *given, "--method", "paper", "--communities", "leiden"],
+            partial(rg.netsel, file, method="paper", communities="leiden", **reading),
         ),
         "its page": (
             ["netsel", *given, "-o", folder / "n.html"],

@@ -91,7 +91,7 @@ class Shortcuts:
         """Of a whole walk, going by its middle part. Only a trial can tell how well lanes merge."""
         sweeper = self._sweeper(pairs)
         parts = sweeper.parts()
-        return len(parts) * sweeper.run(parts[len(parts) // 2])[1]
+        return len(parts) * interruptible(lambda: sweeper.run(parts[len(parts) // 2]))[1]
 
     def _sweeper(self, pairs: Pairs) -> Sweeper:
         plan, gates = self._plan, None

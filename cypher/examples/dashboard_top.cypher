@@ -4,4 +4,5 @@ MATCH (n:RankaggNetwork {name: $network})
 MATCH (r:RankaggRun {id: n.published})
 UNWIND range(0, size(r.top_ids) - 1) AS i
 RETURN r.top_ranks[i] AS rank, r.top_ids[i] AS id, r.top_scores[i] AS score, r.id AS run
+ORDER BY i
 LIMIT $limit

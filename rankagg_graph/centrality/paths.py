@@ -78,13 +78,12 @@ class ShortestPaths:
 
     def harmonic_sum(self, *, without: Ints | None = None, sources: Ints | None = None) -> float:
         """The sum of 1 / distance over ordered pairs that start at `sources`, with some nodes failed."""
-        routes, (failed, starts) = self.routes, np.zeros((2, self.routes.size), bool)
-        failed[[] if without is None else without] = starts[slice(None) if sources is None else sources] = (
-            True
-        )
+        routes = self.routes
+        failed, starts = np.zeros(routes.size, bool), np.zeros(routes.size)
+        failed[[] if without is None else without] = True
+        starts[slice(None) if sources is None else sources] = 1
         costs = np.where(failed[routes.tail] | failed[routes.head], np.inf, self.metric.costs)
-        pairs = self._pairs(starts.astype(np.float64))
-        pairs = pairs._replace(with_flows=False, with_distances=False, with_harmonic=True)
+        pairs = self._pairs(starts)._replace(with_flows=False, with_distances=False, with_harmonic=True)
         found = self._engine.walk(costs, self.metric.slack)(pairs)
         return float(found.harmonic.sum()) / self.metric.unit
 
@@ -106,7 +105,7 @@ class ShortestPaths:
             found = list(map(walk, pairs))
         else:
             truly = engine.walk(metric.costs, metric.slack, backwards=True)
-            flows = [walk(part._replace(with_harmonic=False)).flow for part in pairs]
+            flows = [walk(part._replace(with_distances=False, with_harmonic=False)).flow for part in pairs]
             distances = [truly(part._replace(with_flows=False)) for part in pairs]
             found = [true._replace(flow=flow) for true, flow in zip(distances, flows, strict=True)]
 

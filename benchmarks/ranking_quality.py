@@ -85,14 +85,17 @@ def rankings(analysis):
 def judge(analysis):
     """A function from scores to the three columns, the last two not yet relative to the best."""
     size, paths, curves = analysis.network.size, analysis.shortest_paths, Curves(analysis.network)
-    top, whole, losses = size // 50, paths.harmonic_sum(), analysis.values("vulnerability")
+    edges, sums, link_costs = paths.edges, paths.harmonic_sums(), analysis.network.costs
+    costs = np.ones(len(edges.tail)) if link_costs is None else edges.cheapest(link_costs)
+    top, whole, losses = size // 50, sums.under(costs), analysis.values("vulnerability")
     steps = (np.linspace(0.005, 0.2, 40) * size).astype(int)
 
     def columns(scores):
         order = failure_order(scores)
+        is_lost = np.isin(edges.tail, order[:top]) | np.isin(edges.head, order[:top])
         return {
             "single": losses[order[:top]].sum() / np.sort(losses)[-top:].sum(),
-            "together": 1 - paths.harmonic_sum(without=order[:top]) / whole,
+            "together": 1 - sums.under(np.where(is_lost, np.inf, costs)) / whole,
             "fragmentation": 1 - curves.largest_component(order)[steps].mean() / size,
         }
 

@@ -1,4 +1,5 @@
 // Parameters: network. Columns: names.
 {{match}}
-UNWIND keys({{entity}}) AS name
+WITH DISTINCT keys({{entity}}) AS names
+UNWIND names AS name
 RETURN collect(DISTINCT name) AS names

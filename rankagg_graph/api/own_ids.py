@@ -1,6 +1,6 @@
 """A network's ids as the caller gave them: integers, tuples and so on. Below this layer, ids are text."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -40,9 +40,9 @@ class OwnIds:
                 labels += _distinct([read_node_table(options.nodes).cells], "id")
             if is_instance(graph, "pandapower", "pandapowerNet"):
                 labels += graph.bus.index.tolist()
-        nodes = {cell_text(label): label for label in labels}
+        nodes = _by_text(labels)
 
-        links = {cell_text(label): label for label in _distinct(frames, "id")}
+        links = _by_text(_distinct(frames, "id"))
         if by_row and network.link_rows is not None and not options.more_links:
             whole = network.link_rows.drop_duplicates(keep=False)  # No piece of a line is the line.
             links = {str(text): by_row[row - 1] for text, row in whole.items()}
@@ -63,6 +63,9 @@ class OwnIds:
         return self.links.get(text, text)
 
     def listed(self, entity: Entity, texts: Iterable[Any]) -> list[Any]:
+        texts = texts.tolist() if isinstance(texts, pd.Index | pd.Series) else list(texts)
+        if entity == "node":
+            return list(map(self.nodes.get, texts, texts))
         return [self.own(entity, text) for text in texts]
 
     def relabelled(self, table: pd.DataFrame, index: Entity | None = None, **columns: Entity) -> pd.DataFrame:
@@ -128,6 +131,11 @@ class OwnIds:
         ids = self.listed(entity, texts)
         is_mixed = len({*map(type, ids)}) > 1  # pandas would turn 1 into 1.0 beside a float or a gap.
         return pd.Index(ids, dtype=object if is_mixed else None, name="id", tupleize_cols=False)
+
+
+def _by_text(labels: Collection[Hashable]) -> dict[str, Hashable]:
+    are_integers = {*map(type, labels)} == {int}  # The usual case, in which `str` is quicker.
+    return dict(zip(map(str if are_integers else cell_text, labels), labels, strict=True))
 
 
 def _typed_links(frame: pd.DataFrame, options: ReadOptions) -> list[pd.DataFrame]:

@@ -28,6 +28,7 @@ from rankagg_graph.cli import (
 from rankagg_graph.cli.printing import printable
 from rankagg_graph.errors import RankaggError
 
+_LONG_LIVED = {"run", "serve"}
 _INTERRUPTED = 130
 
 
@@ -36,7 +37,8 @@ def run() -> NoReturn:
     signal.signal(signal.SIGINT, _interrupt)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Under cron, the locale is often ASCII.
-    gc.set_threshold(200_000)  # Imports make many objects and no garbage.
+    if _LONG_LIVED.isdisjoint(sys.argv[1:2]):
+        gc.set_threshold(100_000)  # A command that soon ends need not look for garbage so often.
     code = main(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):

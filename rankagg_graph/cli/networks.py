@@ -124,9 +124,13 @@ def _ranking(options: Namespace) -> tuple["Ranked", tuple[str, ...]]:
     )
     with shared.opened_graph(options) as graph:
         entity = None if has_both else options.entity
-        return ranking_of(
-            graph, request, entity=entity, labelled=True, described=has_both or bool(where)
-        ), where
+        named, described = _printed_names(options), has_both or bool(where)
+        return ranking_of(graph, request, entity=entity, labelled=named, described=described), where
+
+
+def _printed_names(options: Namespace) -> tuple["Entity", ...]:
+    """Say whose names the output has. A link goes by those of its ends too."""
+    return () if options.command is export or options.json else ("node", options.entity)
 
 
 def _published_anew(options: Namespace) -> "Ranked":
@@ -141,7 +145,8 @@ def _published_anew(options: Namespace) -> "Ranked":
     with open_database() as database:
         ranked = rank_stored(database, options.network, shared.request(options))
         graph = Neo4jGraph(database, options.network)
-        network = with_labels(graph, ranked.network, described=wants_layers(options.output))
+        named, described = _printed_names(options), wants_layers(options.output)
+        network = with_labels(graph, ranked.network, named, described=described)
     if run := ranked.run:
         log.info("Published run %s as %s_rank, %s_score, ...", run.id, run.prefix, run.prefix)
     else:

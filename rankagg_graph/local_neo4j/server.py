@@ -146,7 +146,8 @@ class LocalServer:
         jars = [jar for manifest in self._release.manifests for jar in verified_jars(manifest)]
         log.info("Starting the local Neo4j in %s.", self.folder)
         self._write_config()
-        options = ["-Dfile.encoding=UTF-8", "-cp", os.pathsep.join(map(str, jars))]
+        # Java's default collector makes a large transaction half as slow again.
+        options = ["-Dfile.encoding=UTF-8", "-XX:+UseParallelGC", "-cp", os.pathsep.join(map(str, jars))]
         options += [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED_PACKAGES]
         if not (self.folder / "data" / "databases").exists():
             self._set_first_password(java, options)

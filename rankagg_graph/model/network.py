@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -72,9 +72,14 @@ class Network:
     @cached_property
     def ends(self) -> tuple[Ints, Ints]:
         """Each link's source and target, as positions in `nodes`."""
-        ids, ends = _as_arrow(self.nodes.index), [_as_arrow(self.links[end]) for end in ("source", "target")]
-        places = pc.index_in(pa.concat_arrays(ends), ids).fill_null(-1).to_numpy().astype(np.int64)
+        ends = pa.concat_arrays([arrow_texts(self.links[end]) for end in ("source", "target")])
+        places = places_among(arrow_texts(self.nodes.index), ends)
         return places[: len(self.links)], places[len(self.links) :]
+
+    def knowing_ends(self, source: Ints, target: Ints) -> Self:
+        """Take `ends` from a caller that has them already, since finding them by id is slow."""
+        vars(self)["ends"] = source, target
+        return self
 
     @cached_property
     def is_closed(self) -> Flags:
@@ -246,10 +251,15 @@ class Network:
 
 def sorted_by_id(table: pd.DataFrame) -> pd.DataFrame:
     """Arrow sorts text in the same order as Python, several times faster."""
-    return table.take(pc.sort_indices(_as_arrow(table.index)).to_numpy())
+    return table.take(pc.sort_indices(arrow_texts(table.index)).to_numpy())
 
 
-def _as_arrow(texts: "pd.Index[str] | pd.Series[str]") -> pa.Array:
+def places_among(ids: pa.Array, wanted: pa.Array) -> Ints:
+    """Find each of the `wanted` ids, or give -1."""
+    return np.array(pc.index_in(wanted, ids).fill_null(-1), np.int64)
+
+
+def arrow_texts(texts: "pd.Index[str] | pd.Series[str]") -> pa.Array:
     return pa.array(texts.to_numpy(object), pa.large_string())
 
 
@@ -262,7 +272,8 @@ def link_ids(links: pd.DataFrame, *, directed: bool) -> "pd.Index[str]":
     unnamed = np.flatnonzero(ids == "")
     source, target = (links[end].to_numpy(object)[unnamed] for end in ("source", "target"))
     if not directed:
-        source, target = np.minimum(source, target), np.maximum(source, target)
+        is_turned = source > target
+        source[is_turned], target[is_turned] = target[is_turned], source[is_turned]
     ids[unnamed] = source + "~" + target
     while len(unnamed) and len(repeated := unnamed[pd.Index(ids).duplicated(keep=False)[unnamed]]):
         content = links.iloc[repeated].set_axis(repeated).drop(columns=["source", "target"]).map(str)

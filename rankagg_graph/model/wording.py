@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rankagg_graph.model.arrays import Floats
+
 MOST_NAMED = 8
 
 
@@ -16,6 +18,21 @@ def amount(value: float, unit: str = "") -> str:
     else:
         figure = f"{value:z.4g}"
     return f"{figure} {unit}".rstrip()
+
+
+def as_shown(values: Floats) -> Floats:
+    """Round many figures as `amount` does. It is asked itself only where arithmetic might round otherwise."""
+    sizes = np.abs(values)
+    is_usual = (sizes >= 1e-9) & (sizes < 1e15)
+    decimals = (3 - np.floor(np.log10(np.where(is_usual, sizes, 1)))).clip(min=0)
+    scaled = np.where(is_usual, values, 0) * 10**decimals
+    shown: Floats = np.rint(scaled) / 10**decimals
+    is_doubtful = ~is_usual | (np.abs(np.abs(scaled - np.rint(scaled)) - 0.5) < 1e-9)
+    distinct, places = np.unique(values[is_doubtful], return_inverse=True)
+    shown[is_doubtful] = np.array([float(amount(each).replace(",", "")) for each in distinct.tolist()])[
+        places
+    ]
+    return shown
 
 
 def percent(share: float) -> str:

@@ -13,10 +13,10 @@ from rankagg_graph.runtime.kernels import inline, kernel
 
 
 class Curves:
-    """Entry k of a curve is what is left once `order[:k]` have failed. An order has every asset once."""
+    """Entry k of a curve is what is left once `order[:k]` have failed. No asset is twice in an order."""
 
     def __init__(self, network: Network, entity: Entity = "node") -> None:
-        self._network, self._entity, self._graph = network, entity, AssetGraph.of(network, entity)
+        self._network, self._entity, self._graph = network, entity, AssetGraph.of(network, entity).compact
 
     def largest_component(self, order: Ints) -> Floats:
         """Count the nodes of the largest piece. Direction is ignored."""
@@ -36,10 +36,10 @@ class Curves:
     def _sequence(self, order: Ints) -> tuple[Ints, Ints]:
         """Give all the vertices in the order of their failure, and how many are gone after each asset."""
         vertices = self._graph.vertices(self._entity)[order]
-        is_new = np.zeros(len(order), bool)
-        is_new[np.unique(vertices, return_index=True)[1]] = True
-        is_new &= vertices >= 0
-        never = np.setdiff1d(np.arange(self._graph.size), vertices, assume_unique=self._entity == "node")
+        first_failure = np.full(self._graph.size + 1, len(order))  # The last takes links with no vertex.
+        np.minimum.at(first_failure, vertices, np.arange(len(order)))
+        is_new = (first_failure[vertices] == np.arange(len(order))) & (vertices >= 0)
+        never = np.flatnonzero(first_failure[:-1] == len(order))
         return np.r_[vertices[is_new], never], np.r_[0, is_new.cumsum()]
 
 

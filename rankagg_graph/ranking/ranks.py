@@ -7,7 +7,7 @@ from rankagg_graph.model.arrays import TIE_TOLERANCE, Floats, Ints
 
 def tied_ranks(scores: Floats) -> Ints:
     """Rank 1 for the highest score. Scores that agree to 1e-10 relative share the best of their ranks."""
-    order = np.argsort(-scores, kind="stable")
+    order = np.argsort(-scores)
     ordered = scores[order]
     starts_group = np.ones(len(scores), dtype=bool)
     starts_group[1:] = ordered[:-1] - ordered[1:] > TIE_TOLERANCE * np.abs(ordered[:-1])

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from rankagg_graph.errors import InputError
-from rankagg_graph.model.arrays import Floats
+from rankagg_graph.model.arrays import Floats, Ints
 from rankagg_graph.ranking.lls import lls_factors, lls_scores
 from rankagg_graph.ranking.ranks import tied_ranks
+from rankagg_graph.runtime.parallel import in_threads, thread_count
 
 _DRAWS = 64
 _MOST_CHANGE = 2.0
@@ -27,16 +28,26 @@ def rank_intervals(importance: pd.DataFrame, weights: dict[str, float]) -> pd.Da
     values, weight = _arrays(importance, weights)
     # For complete measures, other weights only change the powers of the factors.
     logs = None if np.isnan(values).any() else np.log(lls_factors(values))
-    best = worst = tied_ranks(lls_scores(values, weight))
-    for trial in weight * _weight_changes(list(weights)):
-        if not trial.any():
-            continue
-        try:
-            scores = lls_scores(values, trial) if logs is None else np.exp(logs @ trial / trial.mean())
-        except InputError:
-            continue  # Only the measure that was left out compares some of the rows with the rest.
-        ranks = tied_ranks(scores)
-        best, worst = np.minimum(best, ranks), np.maximum(worst, ranks)
+    ranks = tied_ranks(lls_scores(values, weight))
+
+    def extremes(trials: Floats) -> tuple[Ints, Ints]:
+        best = worst = ranks
+        for trial in trials[trials.any(axis=1)]:
+            try:
+                scores = (
+                    lls_scores(values, trial)
+                    if logs is None
+                    else np.exp(np.einsum("ij,j", logs, trial / trial.mean()))
+                )
+            except InputError:
+                continue  # Only the measure that was left out compares some of the rows with the rest.
+            found = tied_ranks(scores)
+            best, worst = np.minimum(best, found), np.maximum(worst, found)
+        return best, worst
+
+    shares = np.array_split(weight * _weight_changes(list(weights)), thread_count())
+    bounds = np.vstack([*in_threads(extremes, shares, label="Rank intervals")])
+    best, worst = bounds.min(axis=0), bounds.max(axis=0)
     return pd.DataFrame({"rank_best": best, "rank_worst": worst}, importance.index)
 
 

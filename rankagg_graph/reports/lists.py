@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 
 from rankagg_graph.health_checks import health_report
-from rankagg_graph.model.arrays import Floats, Ints
+from rankagg_graph.model.arrays import Ints
 from rankagg_graph.model.assets import labels
 from rankagg_graph.model.network import ENTITIES, Entity, Network
 from rankagg_graph.model.scores import best_first
 from rankagg_graph.model.segments import segment_table
 from rankagg_graph.model.stored import Ranked
-from rankagg_graph.model.wording import amount
 
 _NO_AMOUNTS = re.compile(
     r"community|estimated|unsolved|segment|first_short_hour|rank(_best|_worst)?|family_\d+_rank"
@@ -33,12 +32,6 @@ def by_rank(scores: pd.DataFrame) -> Ints:
 def amounts(scores: pd.DataFrame) -> list[str]:
     """Name the columns in which more means more critical."""
     return [name for name in scores.columns if not _NO_AMOUNTS.fullmatch(name)]
-
-
-def as_shown(values: Floats) -> Floats:
-    """Drop the digits that a page would not show."""
-    distinct, places = np.unique(values, return_inverse=True)
-    return np.array([float(amount(value).replace(",", "")) for value in distinct.tolist()])[places]
 
 
 def asset_columns(ranked: Ranked, entity: Entity) -> dict[str, Any]:

@@ -7,10 +7,9 @@ import pandas as pd
 from rankagg_graph.errors import InputError
 from rankagg_graph.list_selection.result import NetselResult
 from rankagg_graph.model.wording import counted
-from rankagg_graph.reports.netsel_pictures import heat_map, network_picture, rendered, stability_picture
+from rankagg_graph.reports.netsel_pictures import heat_map, network_picture, stability_picture
 from rankagg_graph.reports.page import Html, beside, element, page, picture, table
-
-PICTURE_KINDS = ("png", "svg", "pdf")
+from rankagg_graph.reports.pictures import PICTURE_KINDS, rendered
 
 _MOST_UNFOLDED = 30  # A longer table of lists opens on a click.
 

@@ -1,6 +1,5 @@
 """NetSel's pictures, as matplotlib figures that belong to no window."""
 
-import io
 from typing import TYPE_CHECKING
 
 import igraph
@@ -97,13 +96,6 @@ def stability_picture(curve: pd.DataFrame) -> "Figure":
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)
     return figure
-
-
-def rendered(figure: "Figure", kind: str = "png") -> bytes:
-    """The bytes of a PNG, SVG or PDF file."""
-    file = io.BytesIO()
-    figure.savefig(file, format=kind, dpi=150)
-    return file.getvalue()
 
 
 def _figure(title: str) -> tuple["Figure", "Axes"]:

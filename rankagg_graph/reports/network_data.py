@@ -15,14 +15,9 @@ from rankagg_graph.geometry.places import MapSheet, Places, map_sheet
 from rankagg_graph.model.arrays import Ints
 from rankagg_graph.model.network import ENTITIES, Entity
 from rankagg_graph.model.stored import Ranked
+from rankagg_graph.model.wording import as_shown
 from rankagg_graph.reports.faults import fault_summary
-from rankagg_graph.reports.lists import (
-    as_shown,
-    asset_columns,
-    by_rank,
-    finding_rows,
-    segment_rows,
-)
+from rankagg_graph.reports.lists import asset_columns, by_rank, finding_rows, segment_rows
 from rankagg_graph.reports.outcomes import located, outcome_tables
 from rankagg_graph.reports.overview import overview
 from rankagg_graph.reports.scene import scene
@@ -33,6 +28,7 @@ ON_THE_SUMMARY = 10
 
 _GRID = 2**20
 _MOST_BENDS = 250_000
+_MOST_BYTES_TO_MAIL = 50_000_000  # before compression
 _FINDINGS_A_KIND = 5_000
 _ROWS_A_TABLE, _ROWS_IN_ALL, _FEWEST_ROWS_IN_ALL, _ASSETS_FOR_A_ROW = 1_000, 40_000, 4_000, 4
 # Beyond the top lists, failures are solved again for about this long. The estimate ignores the machine.
@@ -58,10 +54,12 @@ def report_data(ranked: Ranked, top: int) -> dict[str, Any]:
     }
 
 
-def packed(data: dict[str, Any]) -> str:
+def packed(data: dict[str, Any]) -> bytes:
     """Compress to text that cannot be taken for markup."""
     text = orjson.dumps(data, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
-    return base64.b64encode(gzip.compress(text, compresslevel=6, mtime=0)).decode()
+    # The last 5% takes most of the time, and is worth it only where the page may still go by mail.
+    level = 6 if len(text) < _MOST_BYTES_TO_MAIL else 4
+    return base64.b64encode(gzip.compress(text, level, mtime=0))
 
 
 def _top_rows(ranked: Ranked, name: str, ids: "pd.Index[str]", count: int) -> list[dict[str, Any]]:
@@ -89,13 +87,14 @@ def _placed_columns(ranked: Ranked, sheet: MapSheet, table: pd.DataFrame) -> dic
 
 
 def _columns(table: pd.DataFrame) -> dict[str, Any]:
-    """Unseen digits would be most of the page's bytes."""
-    return {
-        str(name): as_shown(values.to_numpy(float, na_value=np.nan))
-        if values.dtype.kind == "f"
-        else plain(values.tolist())
-        for name, values in table.items()
-    }
+    return {str(name): _column(values) for name, values in table.items()}
+
+
+def _column(values: "pd.Series[Any]") -> object:
+    if values.dtype.kind == "f":  # Unseen digits would be most of the page's bytes.
+        return as_shown(values.to_numpy(float, na_value=np.nan))
+    is_plain = pd.api.types.infer_dtype(values, skipna=False) == "string" or values.dtype in (np.int64, bool)
+    return values.tolist() if is_plain and not values.hasnans else plain(values.tolist())
 
 
 def _outcomes(

@@ -14,9 +14,9 @@ from rankagg_graph.model.scores import Scores
 from rankagg_graph.model.stored import Ranked
 from rankagg_graph.model.wording import percent
 from rankagg_graph.reports.columns import column_words
-from rankagg_graph.reports.netsel_pictures import rendered
 from rankagg_graph.reports.network_pictures import failure_panel
 from rankagg_graph.reports.page import Html, beside, element, picture
+from rankagg_graph.reports.pictures import rendered
 from rankagg_graph.scoring.evaluation import CRITERIA, SUPER_RANKING, Evaluation
 
 

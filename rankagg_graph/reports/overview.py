@@ -9,9 +9,9 @@ import pandas as pd
 from rankagg_graph.geometry.places import MapSheet
 from rankagg_graph.model.network import ENTITIES
 from rankagg_graph.model.stored import Ranked
-from rankagg_graph.model.wording import amount, counted
+from rankagg_graph.model.wording import amount, as_shown, counted
 from rankagg_graph.reports.columns import column_words
-from rankagg_graph.reports.lists import amounts, as_shown, scores_of
+from rankagg_graph.reports.lists import amounts, scores_of
 
 _CLASS_SHARES = (0.5, 0.2, 0.05, 0.01)  # Ties aside, each colour is for this top share.
 _MODELS = {"dc": "DC power flow", "hydraulic": "EPANET hydraulics", "trips": "trip detours"}

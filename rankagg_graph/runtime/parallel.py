@@ -1,7 +1,10 @@
 """Work spread over threads, with a progress bar, that Ctrl-C can stop."""
 
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from contextvars import copy_context
 from multiprocessing.pool import ThreadPool
 from typing import TypeVar
 
@@ -38,6 +41,14 @@ def in_threads(
         yield from with_progress(pool.imap(work, tasks), label, len(tasks))
 
 
+def side_by_side(one: Callable[[], T], other: Callable[[], R]) -> tuple[T, R]:
+    """Do two things at once, unless only one thread may work. `other` runs on the caller's thread."""
+    if thread_count() == 1:
+        return one(), other()
+    first, second = in_background(one), other()
+    return first.result(), second
+
+
 def with_progress(results: Iterator[R], label: str, count: int) -> Iterator[R]:
     """A bar appears on a terminal once the work has taken a second."""
     yield from tqdm(results, label, total=count, delay=1, leave=False, disable=None, unit="part")
@@ -45,5 +56,18 @@ def with_progress(results: Iterator[R], label: str, count: int) -> Iterator[R]:
 
 def interruptible(work: Callable[[], R]) -> R:
     """Run one long native call off the main thread, which stays free to take Ctrl-C."""
-    with ThreadPool(1) as pool:
-        return pool.apply(work)
+    return in_background(work).result()
+
+
+def in_background(call: Callable[[], R]) -> Future[R]:
+    """Start `call` on a daemon thread. An executor's threads would keep Python from exiting."""
+    outcome: Future[R] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(call())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=copy_context().run, args=[run], daemon=True).start()
+    return outcome

@@ -18,7 +18,9 @@ from rankagg_graph.model.stored import Ranked
 from rankagg_graph.model.wording import counted, listed, percent
 from rankagg_graph.outages.curves import Curves
 from rankagg_graph.ranking.ranks import tied_ranks
-from rankagg_graph.runtime.parallel import in_threads, thread_count, with_progress
+from rankagg_graph.runtime.cluster import worker_count
+from rankagg_graph.runtime.notices import announce
+from rankagg_graph.runtime.parallel import in_threads, side_by_side, thread_count, with_progress
 
 SUPER_RANKING, BORDA, RANDOM = "super-ranking", "Borda", "random order"
 CRITERIA = {
@@ -68,10 +70,9 @@ def evaluate_ranking(
     network, count = ranked.network, len(ranked.scores.table(entity))
     depth = math.ceil(round(fraction * count, 9)) or 1
     steps = np.unique(np.linspace(0, depth, _STEPS + 1).round().astype(np.int64))
-    orders = list(_orders(ranked.scores, entity))
-    trial = _Trial(ranked, entity, steps, _sampled_sources(network.size, settings), len(orders))
-    shares = (trial.shares_left(order).assign(ranking=name) for name, order in orders)
-    runs = pd.concat(with_progress(shares, "Failures", len(orders)))
+    rankings = list(_rankings(ranked.scores, entity))
+    trial = _Trial(ranked, entity, steps, _sampled_sources(network.size, settings))
+    runs = pd.concat(trial.of_each(rankings))
     curves = runs.groupby(["ranking", "failed"], sort=False).mean().reset_index()
     losses = 1 - curves[curves["failed"] > 0].drop(columns="failed").groupby("ranking", sort=False).mean()
     beaten_by = {str(criterion): _better_than_ours(loss) for criterion, loss in losses.items()}
@@ -104,7 +105,7 @@ def check_fraction(fraction: float) -> None:
 def failure_order(importance: Floats) -> Ints:
     """Highest first, and unknown last. Ties fall in one seeded order, since ids often follow the topology."""
     ranks = tied_ranks(np.nan_to_num(importance, nan=-1))
-    return np.lexsort((np.random.default_rng(0).permutation(len(ranks)), ranks))
+    return np.argsort(ranks * len(ranks) + np.random.default_rng(0).permutation(len(ranks)))
 
 
 def borda_points(importance: pd.DataFrame) -> Floats:
@@ -117,59 +118,76 @@ def borda_points(importance: pd.DataFrame) -> Floats:
 class _Trial:
     """Measures one network after each number of failures in `steps`, which start at 0."""
 
-    def __init__(
-        self, ranked: Ranked, entity: Entity, steps: Ints, sources: Ints | None, orders: int
-    ) -> None:
+    def __init__(self, ranked: Ranked, entity: Entity, steps: Ints, sources: Ints | None) -> None:
+        network, paths = ranked.network, Analysis(ranked.network).shortest_paths
         self.steps, self.sources, self._entity = steps, sources, entity
-        self._network, self._curves = ranked.network, Curves(ranked.network, entity)
+        self._network, self._edges = network, paths.edges
+        self._curves, self._sums = side_by_side(
+            lambda: Curves(network, entity), lambda: paths.harmonic_sums(sources)
+        )
         self._single_losses = ranked.scores.merged(entity)[0].filter(["consequence", "risk"])
-        self._paths = Analysis(ranked.network).shortest_paths
-        self._paths.announce_harmonic_sums("Failure curves", orders * len(steps), sources)
+        self._costs = np.ones(len(network.links)) if network.costs is None else network.costs
+
+    def of_each(self, rankings: list[tuple[str, Floats]]) -> Iterator[pd.DataFrame]:
+        """Give what is left along each ranking. A criterion that is 0 in the intact network has no column."""
+        sums = self._sums
+        announce("Failure curves", len(rankings) * len(self.steps) * sums.core_seconds / worker_count())
         with np.errstate(over="ignore"):
-            self._intact = self._paths.harmonic_sum(sources=sources)
-        if not math.isfinite(self._intact):
+            intact = sums.under(self._edges.cheapest(self._costs))
+        if not math.isfinite(intact):
             raise InputError("The costs span too many orders of magnitude to sum an efficiency. Give --hops.")
 
-    def shares_left(self, order: Ints) -> pd.DataFrame:
-        """A criterion that is 0 in the intact network has no column."""
-        steps = self.steps
+        def shares_left(ranking: tuple[str, Floats]) -> pd.DataFrame:
+            left = self._left(failure_order(ranking[1]), intact)
+            shares = {name: values / values[0] for name, values in left.items() if values[0]}
+            return pd.DataFrame({"failed": self.steps, **shares, "ranking": ranking[0]})
+
+        if sums.is_small:
+            return in_threads(
+                shares_left, rankings, label="Failures", threads=min(thread_count(), _MOST_AT_ONCE)
+            )
+        return with_progress(map(shares_left, rankings), "Failures", len(rankings))
+
+    def _left(self, order: Ints, intact_efficiency: float) -> dict[str, Floats]:
+        steps, efficiencies = self.steps, self._sums.as_it_heals(self._costs_backwards(order))
         left = {
-            "largest_component": self._curves.largest_component(order)[steps],
-            "efficiency": np.array([self._intact, *self._efficiencies([order[:k] for k in steps[1:]])]),
-            "demand_served": self._curves.demand_served(order)[steps],
+            "largest_component": self._curves.largest_component(order[: steps[-1]])[steps],
+            "efficiency": np.array([*efficiencies, intact_efficiency])[::-1],
+            "demand_served": self._curves.demand_served(order[: steps[-1]])[steps],
         }
         for name, losses in self._single_losses.items():
             left[str(name)] = np.r_[losses.to_numpy()[order][::-1].cumsum()[::-1], 0][steps]
-        shares = {name: values / values[0] for name, values in left.items() if values[0]}
-        return pd.DataFrame({"failed": steps, **shares})
+        return left
 
-    def _efficiencies(self, failures: list[Ints]) -> Iterator[float]:
-        """A sample has too few sources to keep the cores busy, so its failures go side by side."""
-        if self.sources is None:
-            return map(self._efficiency, failures)
-        return in_threads(
-            self._efficiency, failures, label="Steps", threads=min(thread_count(), _MOST_AT_ONCE)
-        )
-
-    def _efficiency(self, failed: Ints) -> float:
+    def _costs_backwards(self, order: Ints) -> Iterator[Floats]:
+        """Give the edges' costs after the last step, then after the one before, and so on to the first."""
+        edges, turns, counts = self._edges, _turns(order), self.steps[:0:-1]
         if self._entity == "node":
-            return self._paths.harmonic_sum(without=failed, sources=self.sources)
-        network, reverse = self._network, self._network.reverse[failed]
-        costs = np.ones(len(network.links)) if network.costs is None else network.costs.copy()
-        costs[failed] = costs[reverse[reverse >= 0]] = np.inf
-        return self._paths.harmonic_sum(costs=self._paths.edges.cheapest(costs), sources=self.sources)
+            costs, turns = edges.cheapest(self._costs), np.minimum(turns[edges.tail], turns[edges.head])
+            return (np.where(turns < count, np.inf, costs) for count in counts)
+        reverse = self._network.reverse
+        turns = np.where(reverse < 0, turns, np.minimum(turns, turns[reverse]))
+        return (edges.cheapest(np.where(turns < count, np.inf, self._costs)) for count in counts)
 
 
-def _orders(scores: Scores, entity: Entity) -> Iterator[tuple[str, Ints]]:
+def _rankings(scores: Scores, entity: Entity) -> Iterator[tuple[str, Floats]]:
+    """Name each ranking, and give the importance by which it orders the assets."""
     importance = scores.merged(entity)[0]
-    yield SUPER_RANKING, failure_order(scores.table(entity)["score"].to_numpy(np.float64))
+    yield SUPER_RANKING, scores.table(entity)["score"].to_numpy(np.float64)
     for name, values in importance.items():
         label = f"{name} (property)" if name in (SUPER_RANKING, BORDA, RANDOM) else str(name)
-        yield label, failure_order(values.to_numpy(np.float64))
+        yield label, values.to_numpy(np.float64)
     if min(importance.shape) > 1:
-        yield BORDA, failure_order(borda_points(importance))
+        yield BORDA, borda_points(importance)
     for seed in range(1, _RANDOM_ORDERS + 1):
-        yield RANDOM, np.random.default_rng(seed).permutation(len(importance))
+        yield RANDOM, len(importance) - _turns(np.random.default_rng(seed).permutation(len(importance))) * 1.0
+
+
+def _turns(order: Ints) -> Ints:
+    """Give each asset its place in the order."""
+    turns = np.empty_like(order)
+    turns[order] = np.arange(len(order))
+    return turns
 
 
 def _sampled_sources(size: int, settings: RankSettings) -> Ints | None:

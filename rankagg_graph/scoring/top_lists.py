@@ -23,6 +23,8 @@ _EQUAL = 1e-6  # Simulated consequences that agree this far are the same.
 def filtered(ranked: Ranked, entity: Entity, where: Iterable[str]) -> pd.DataFrame:
     """Give the scores of the assets whose properties or scores meet every condition, such as `kind=pipe`."""
     scores, properties = ranked.scores.table(entity), ranked.network.table(entity)
+    if not where:
+        return scores
     both = properties.join(scores.drop(columns=properties.columns, errors="ignore"))
     return scores[matching(both, where, f"{entity} of {ranked.network.origin}")]
 

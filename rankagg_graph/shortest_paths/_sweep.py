@@ -191,7 +191,7 @@ def _count_as_target(node: int, own: int, pairs: Pairs, scratch: Scratch, totals
     if scratch.climbed_at[node] >= 0:  # Only such a node can be a source, or come before one.
         source = lanes.load(block, SOURCE)
         distance = lanes.where(source < node if pairs.unordered else source != node, distance, np.inf)
-    if pairs.with_harmonic:
+    if pairs.with_harmonic and lanes.any_of(distance < np.inf):
         nearness = 1.0 / lanes.maximum(distance, pairs.nearest)
         totals.harmonic[node] += lanes.total(nearness * lanes.load(block, WEIGHT))
         add(block, HARMONIC, nearness * pairs.target_weight[node])

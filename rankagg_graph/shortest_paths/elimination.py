@@ -37,6 +37,33 @@ class Elimination:
     head: Ints
     along: Ints
 
+    def numbered(self, pairs: Pairs) -> Pairs:
+        """Give the same pairs by the nodes' numbers in the tree."""
+        names = ("source_weight", "target_weight", "beyond")
+        by_number = {name: getattr(pairs, name)[self.node] for name in names}
+        return pairs._replace(sources=np.sort(self.number[pairs.sources]), **by_number)
+
+    def joined(self, edges: Edges, costs: Floats, slack: float) -> tuple[tuple[Ints, Ints], Floats, Floats]:
+        """Give each edge's place among the shortcuts, and their lengths and path counts in each direction."""
+        goes_down = self.number[edges.tail] < self.number[edges.head] if edges.directed else False
+        own = (np.asarray(goes_down, np.int64), self.along)
+        length = np.full((1 + edges.directed, len(self.head)), np.inf)
+        count = np.zeros_like(length)
+        length[own], count[own] = costs, 1
+        interruptible(lambda: _shortcuts.join(self.start, self.head, length, count, slack))
+        return own, length, count
+
+    def harmonic_sum(self, edges: Edges, costs: Floats, numbered: Pairs) -> float:
+        """Sweep over all shortcuts, on this thread. Dropping the long ones pays only for many sources."""
+        length = self.joined(edges, costs, numbered.slack)[1]
+        up, down = (self._all_arcs._replace(length=length[way]) for way in (0, -1))
+        return float(Sweeper(self.tree, up, down, None, numbered).totals(numbered.sources).harmonic.sum())
+
+    @cached_property
+    def _all_arcs(self) -> TightArcs:
+        ones = np.ones(len(self.head))
+        return _arcs(self, ones > 0, ones, ones, first_flow=0)
+
 
 def eliminate(edges: Edges, budget: float) -> Elimination | None:
     """None if the network fills in so badly that over `budget` pairs of neighbours would be joined."""
@@ -56,22 +83,16 @@ class Shortcuts:
     """An elimination with lengths: ready for any number of sweeps under the same costs."""
 
     def __init__(self, plan: Elimination, edges: Edges, costs: Floats, slack: float) -> None:
-        directed, shape = edges.directed, (plan.start, plan.head)
-        goes_down = plan.number[edges.tail] < plan.number[edges.head] if directed else False
-        own = (np.asarray(goes_down, np.int64), plan.along)
-        length = np.full((1 + directed, len(plan.head)), np.inf)
-        count = np.zeros_like(length)
-        length[own], count[own] = costs, 1
-        interruptible(lambda: _shortcuts.join(*shape, length, count, slack))
+        own, length, count = plan.joined(edges, costs, slack)
         distance = length.copy()
-        interruptible(lambda: _shortcuts.shorten(*shape, distance))
+        interruptible(lambda: _shortcuts.shorten(plan.start, plan.head, distance))
         kept = np.isfinite(length) & (length <= distance * slack)
 
         self._plan, self._own, self._length, self._count, self._kept = plan, own, length, count, kept
         self._slack = slack
         self._edge_share = np.where(costs <= length[own] * slack, 1 / count[own], 0)
         self._up = self._down = _arcs(plan, kept[0], length[0], count[0], first_flow=0)
-        if directed:
+        if edges.directed:
             self._down = _arcs(plan, kept[1], length[1], count[1], first_flow=len(self._up.head))
 
     def walk(self, pairs: Pairs) -> Totals | None:
@@ -90,11 +111,7 @@ class Shortcuts:
         return Totals(flow[self._own] * self._edge_share, *(values[plan.number] for values in totals[1:]))
 
     def sweeper(self, pairs: Pairs) -> Sweeper:
-        plan = self._plan
-        by_node = {
-            name: getattr(pairs, name)[plan.node] for name in ("source_weight", "target_weight", "beyond")
-        }
-        numbered = pairs._replace(sources=np.sort(plan.number[pairs.sources]), **by_node)
+        plan, numbered = self._plan, self._plan.numbered(pairs)
         merges = len(pairs.sources) >= _FEWEST_TO_MERGE and (pairs.with_flows or pairs.with_distances)
         return Sweeper(plan.tree, self._up, self._down, self._gates if merges else None, numbered)
 

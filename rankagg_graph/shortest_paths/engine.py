@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from rankagg_graph.model.arrays import Floats
+from rankagg_graph.model.arrays import Floats, Ints
 from rankagg_graph.model.edges import Edges
 from rankagg_graph.runtime.cluster import worker_count
 from rankagg_graph.runtime.notices import announce
@@ -82,14 +82,19 @@ class Engine:
         if self.plan is None:
             return _SEARCH_STEP * _search_steps(self.edges)
         steps = steps_of(np.diff(self.plan.start))[self.plan.number]
-        return _SWEEP_STEP * float(self.edges.component_size @ steps) / (2 if unordered else 1)
+        return _SWEEP_STEP * _dot(self.edges.component_size, steps) / (2 if unordered else 1)
 
     @property
     def setup_seconds(self) -> float:
         """Of giving the shortcuts their lengths, which every set of costs needs anew."""
         shortcuts = np.diff(self.plan.start) if self.plan else np.zeros(0)
-        return float(shortcuts @ (_TRIANGLE_STEP * shortcuts / 2 + _SHORTCUT_STEP))
+        return _dot(shortcuts, _TRIANGLE_STEP * shortcuts / 2 + _SHORTCUT_STEP)
 
 
 def _search_steps(edges: Edges) -> float:
-    return float(edges.component_size @ (np.diff(edges.neighbours.indptr) + 10.0))
+    return _dot(edges.component_size, np.diff(edges.neighbours.indptr) + 10.0)
+
+
+def _dot(counts: Floats | Ints, values: Floats) -> float:
+    """Not by BLAS, whose threads would go on spinning and take the cores from the sweep."""
+    return float((counts * values).sum())

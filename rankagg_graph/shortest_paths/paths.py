@@ -10,9 +10,9 @@ from rankagg_graph.model.edges import Edges, totals
 from rankagg_graph.model.scores import Estimate
 from rankagg_graph.runtime.cluster import worker_count
 from rankagg_graph.runtime.notices import WORTH_A_NOTICE, announce
-from rankagg_graph.shortest_paths._gates import SHARE_WITHOUT_FLOWS
 from rankagg_graph.shortest_paths.engine import Engine, Walk
 from rankagg_graph.shortest_paths.folding import FoldedEngine, FoldedWalk
+from rankagg_graph.shortest_paths.harmonic_sums import HarmonicSums
 from rankagg_graph.shortest_paths.metric import metric_of
 from rankagg_graph.shortest_paths.pairs import Pairs, Totals, merged
 from rankagg_graph.shortest_paths.sampling import LONGEST_EXACT, sample_weights, standard_error
@@ -80,28 +80,12 @@ class ShortestPaths:
         pairs = self._pairs(source_weight)._replace(target_weight=target_weight, unordered=False)
         return self._engine.walk(self.metric.stepped, self.metric.slack)(pairs)
 
-    def harmonic_sum(
-        self, *, without: Ints | None = None, sources: Ints | None = None, costs: Floats | None = None
-    ) -> float:
-        """The sum of 1 / distance over ordered pairs that start at `sources`, with some nodes failed.
-
-        `costs` replace the edges' own. A failed edge costs infinity.
-        """
-        edges = self.edges
-        failed, starts = np.zeros(edges.size, bool), np.zeros(edges.size)
-        failed[[] if without is None else without] = True
+    def harmonic_sums(self, sources: Ints | None = None) -> HarmonicSums:
+        """Prepare to sum 1 / distance from these sources, or from all nodes, under many failures."""
+        starts = np.zeros(self.edges.size)
         starts[slice(None) if sources is None else sources] = 1
-        costs = self.metric.costs if costs is None else costs / self.metric.unit
-        costs = np.where(failed[edges.tail] | failed[edges.head], np.inf, costs)
-        pairs = self._pairs(starts)._replace(with_flows=False, with_distances=False, with_harmonic=True)
-        found = self._engine.walk(costs, self.metric.slack)(pairs)
-        return float(found.harmonic.sum()) / self.metric.unit
-
-    def announce_harmonic_sums(self, job: str, count: int, sources: Ints | None = None) -> None:
-        """Say how long that many calls of `harmonic_sum` will take, if it is long."""
-        share = 1 if sources is None else len(sources) / self.edges.size
-        each = self._engine.core_seconds(unordered=sources is None and not self.edges.directed)
-        _announce(job, count * (share * each * SHARE_WITHOUT_FLOWS + self._engine.setup_seconds))
+        pairs = self._pairs(starts, harmonic=True)._replace(with_flows=False, with_distances=False)
+        return HarmonicSums(self._engine, self.metric, pairs)
 
     def _walks_on(self, engine: Engine | FoldedEngine) -> "_Walks":
         # The kernels total by target, so walking every edge backwards gives outgoing distances.

@@ -7,7 +7,7 @@ import numpy as np
 
 from rankagg_graph.model.arrays import Floats, Ints
 from rankagg_graph.model.edges import Edges
-from rankagg_graph.runtime.kernels import kernel, lean_kernel
+from rankagg_graph.runtime.kernels import inline, kernel, lean_kernel
 from rankagg_graph.shortest_paths._heap import Positions, rise, sink
 from rankagg_graph.shortest_paths.pairs import (
     Pairs,
@@ -24,14 +24,30 @@ _BYTES_AN_ARC = 24  # and a node
 
 def totals_by_search(edges: Edges, costs: Floats, pairs: Pairs) -> Totals:
     """Totals with one flow for each edge."""
-    size, (tail, head, edge) = edges.size, edges.arcs()
-    order = np.argsort(tail, kind="stable")
-    start, edge = np.searchsorted(tail[order], np.arange(size + 1)), edge[order]
-    work = partial(_search_from, start, head[order].astype(np.uint32), costs[edge], pairs)
-    scratch = _BYTES_AN_ARC * (len(tail) + size) + totals_bytes(len(tail), size)
-    totals = sum_in_parallel(work, parts_of(pairs.sources, 1 + _ARCS_AT_ONCE // (len(tail) + size)), scratch)
+    start, head, edge = _ways_out(edges)
+    work, size = partial(_search_from, start, head, costs[edge], pairs), edges.size + len(head)
+    scratch = _BYTES_AN_ARC * size + totals_bytes(len(head), edges.size)
+    totals = sum_in_parallel(work, parts_of(pairs.sources, 1 + _ARCS_AT_ONCE // size), scratch)
     flow = np.bincount(edge, totals.flow, len(costs))
     return totals._replace(flow=flow / (2.0 if pairs.unordered else 1.0))
+
+
+class NearbySearch:
+    """Harmonic sums on a network that has fallen into small pieces, where a search sees little of it."""
+
+    def __init__(self, edges: Edges) -> None:
+        self._start, self._head, self._edge = _ways_out(edges)
+
+    def harmonic_sum(self, costs: Floats, pairs: Pairs, most_arcs: float) -> float:
+        """NaN once the searches have followed over `most_arcs`. Sources are not weighted."""
+        return _harmonic_sum(self._start, self._head, costs[self._edge], pairs, most_arcs)
+
+
+def _ways_out(edges: Edges) -> tuple[Ints, Positions, Ints]:
+    """Give where each node's arcs start, and each arc's head and edge."""
+    tail, head, edge = edges.arcs()
+    order = np.argsort(tail, kind="stable")
+    return np.searchsorted(tail[order], np.arange(edges.size + 1)), head[order].astype(np.uint32), edge[order]
 
 
 def _search_from(start: Ints, head: Positions, cost: Floats, pairs: Pairs, sources: Ints) -> Totals:
@@ -49,9 +65,7 @@ def _search(start: Ints, head: Positions, cost: Floats, in_hops: bool, pairs: Pa
     """
     size = len(start) - 1
     distance, count, onward = np.empty(size), np.empty(size), np.empty(size)
-    waiting, keys = np.empty(len(head) + 2, np.uint32), np.empty(len(head) + 5)
-    keys[:] = np.inf
-    tails, arcs = np.empty(len(head) + 1, np.uint32), np.empty(len(head) + 1, np.uint32)
+    waiting, keys, tails, arcs = _room_to_search(len(head))
     for source in pairs.sources:
         distance[:] = np.inf
         distance[source], waiting[0], keys[0] = 0, source, 0
@@ -75,6 +89,32 @@ def _search(start: Ints, head: Positions, cost: Floats, in_hops: bool, pairs: Pa
                 share = math.exp(count[tail] - count[node]) if in_logs else count[tail] / count[node]
                 totals.flow[arcs[slot]] += share * onward[node]
                 onward[tail] += share * onward[node]
+
+
+@kernel
+def _harmonic_sum(start: Ints, head: Positions, cost: Floats, pairs: Pairs, most_arcs: float) -> float:
+    """Each search undoes only the distances that it set."""
+    distance, total = np.full(len(start) - 1, np.inf), 0.0
+    waiting, keys, tails, arcs = _room_to_search(len(head))
+    for source in pairs.sources:
+        distance[source], waiting[0], keys[0] = 0, source, 0
+        listed = _dijkstra(start, head, cost, pairs.slack, distance, waiting, keys, tails, arcs)
+        distance[source] = np.inf
+        for arc in arcs[:listed]:
+            total += 1 / max(distance[head[arc]], pairs.nearest)
+            distance[head[arc]] = np.inf
+        most_arcs -= listed
+        if most_arcs < 0:
+            return np.nan
+    return total
+
+
+@inline
+def _room_to_search(arcs: int) -> tuple[Positions, Floats, Positions, Positions]:
+    """A heap with its keys, and a list of arcs with their tails."""
+    heap, keys = np.empty(arcs + 2, np.uint32), np.empty(arcs + 5)
+    keys[:] = np.inf
+    return heap, keys, np.empty(arcs + 1, np.uint32), np.empty(arcs + 1, np.uint32)
 
 
 @lean_kernel

@@ -12,7 +12,7 @@ from rankagg_graph.shortest_paths._sweep import Sweep, sweep
 from rankagg_graph.shortest_paths.pairs import Pairs, Totals, no_totals, parts_of, totals_bytes
 
 _MOST_IN_A_PART = 8192
-_ENOUGH_TO_MERGE = 1024  # The more sources a part has, the more of them are alike.
+_ENOUGH_TO_MERGE = 2048  # The more sources a part has, the more of them are alike.
 _CLASSES_A_SOURCE = 48  # Each may take 600 bytes, of which the system commits what is used.
 
 
@@ -57,4 +57,4 @@ class Sweeper:
 
     @property
     def _flows(self) -> int:
-        return self.down.first_flow + len(self.down.head)
+        return self.down.first_flow + len(self.down.head) if self.pairs.with_flows else 0

@@ -1,8 +1,8 @@
 """Fetching the values of Cypher expressions for all nodes, or all links, as whole columns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import compress, pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,10 @@ from rankagg_graph.store.database import Database
 from rankagg_graph.store.driver_errors import OutOfMemoryError
 from rankagg_graph.store.statements import statement
 
-_FEWEST_IN_A_PART, _MOST_IN_A_PART = 5000, 100_000  # source nodes
+T = TypeVar("T")
+
+_FEWEST_IN_A_PART, _MOST_IN_A_PART = 5000, 160_000  # source nodes
+_MOST_JOINS = 2  # Each part of a join reads the keys of all nodes again.
 _PLAIN = ("floating", "integer", "mixed-integer-float", "boolean", "empty")
 
 
@@ -28,7 +31,7 @@ def fetch(
 ) -> pd.DataFrame:
     """Fetch a column for each expression, by key, in a type that every file format can hold."""
     table = fetch_as_stored(database, stored, pieces, expressions, members, cuts)
-    return pd.DataFrame({name: _typed(column) for name, column in table.items()}, table.index, copy=False)
+    return pd.DataFrame({name: typed(column) for name, column in table.items()}, table.index, copy=False)
 
 
 def fetch_as_stored(
@@ -40,10 +43,28 @@ def fetch_as_stored(
     cuts: Sequence[str] = (),
 ) -> pd.DataFrame:
     """Fetch each value as the driver gives it, with NaN for null. `cuts` split the source nodes' keys."""
-    # `collect` drops nulls, which would shift one column against the others.
-    values = [f"coalesce({pieces['key']}, '')", *(f"coalesce({each}, NaN)" for each in expressions.values())]
+    parts = fetch_parts(database, stored, pieces, expressions.values(), members, cuts, as_arrays)
+    ids, *columns = map(np.concatenate, zip(*parts, strict=True))
+    index = pd.Index(ids, dtype=object, name="id")
+    return pd.DataFrame(dict(zip(expressions, columns, strict=True)), index, dtype=object, copy=False)
 
-    def fetch_part(keys: tuple[str | None, str | None]) -> list[NDArray[np.object_]]:
+
+def fetch_parts(
+    database: Database,
+    stored: StoredNetwork,
+    pieces: dict[str, str],
+    expressions: Iterable[str],
+    members: Sequence[str] | None,
+    cuts: Sequence[str],
+    convert: Callable[[list[list[Any]]], T],
+) -> Iterator[T]:
+    """Fetch the keys and a column for each expression, and `convert` each part on its own thread."""
+    # `collect` drops nulls, which would shift one column against the others.
+    values = [f"coalesce({pieces['key']}, '')", *(f"coalesce({each}, NaN)" for each in expressions)]
+    if len(cuts) >= _MOST_JOINS:
+        pieces = pieces | {"match": pieces["match_streaming"]}
+
+    def fetch_part(keys: tuple[str | None, str | None]) -> T:
         given = {"members": members, "from": keys[0], "below": keys[1]}
         tests = [pieces["among_members"], f"{pieces['node_key']} >= $from", f"{pieces['node_key']} < $below"]
         conditions = " AND ".join(compress(tests, [value is not None for value in given.values()])) or "true"
@@ -57,22 +78,24 @@ def fetch_as_stored(
         except OutOfMemoryError:
             rows = read("pull/rows", values)
             columns = [[row[place] for row in rows] for place in range(len(values))]
-        return [np.fromiter(column, object, len(column)) for column in columns]
+        return convert(columns)
 
-    parts = in_threads(fetch_part, list(pairwise([None, *cuts, None])), label="Pulling")
-    ids, *columns = map(np.concatenate, zip(*parts, strict=True))
-    index = pd.Index(ids, dtype=object, name="id")
-    return pd.DataFrame(dict(zip(expressions, columns, strict=True)), index, dtype=object, copy=False)
+    return in_threads(fetch_part, list(pairwise([None, *cuts, None])), label="Pulling")
+
+
+def as_arrays(columns: list[list[Any]]) -> list[NDArray[np.object_]]:
+    return [np.fromiter(column, object, len(column)) for column in columns]
 
 
 def key_cuts(sorted_keys: "pd.Index[str]") -> list[str]:
     """Choose ranges of source nodes to fetch side by side, as the server runs a statement on one core."""
     size = len(sorted_keys)
-    parts = max(min(thread_count(), size // _FEWEST_IN_A_PART), size // _MOST_IN_A_PART, 1)
+    rounds = size // (thread_count() * _MOST_IN_A_PART) + 1
+    parts = min(thread_count() * rounds, size // _FEWEST_IN_A_PART)
     return [sorted_keys[size * part // parts] for part in range(1, parts)]
 
 
-def _typed(column: "pd.Series[Any]") -> "pd.Series[Any]":
+def typed(column: "pd.Series[Any]") -> "pd.Series[Any]":
     """Turn dates, points, lists and mixtures into text."""
     kind = pd.api.types.infer_dtype(column.to_numpy())
     if kind in ("string", "bytes"):

@@ -15,9 +15,10 @@ from neo4j.exceptions import DriverError, Neo4jError
 
 from rankagg_graph.errors import DatabaseError, InputError
 from rankagg_graph.model.address import Address
+from rankagg_graph.runtime.parallel import in_background
 from rankagg_graph.store.driver_errors import as_our_errors, is_about_login, out_of_memory_is_final
 from rankagg_graph.store.statements import statement
-from rankagg_graph.store.watchdog import Watchdog, in_background
+from rankagg_graph.store.watchdog import Watchdog
 
 log = logging.getLogger(__name__)
 
@@ -46,11 +47,22 @@ class Transaction:
 
     def result(self, text: str, parameters: dict[str, Any]) -> neo4j.Result:
         try:
-            return self._transaction.run(text, parameters)
+            return self._transaction.run(text, {name: _unspelled(each) for name, each in parameters.items()})
         except (OverflowError, TypeError, ValueError) as error:  # The driver could not pack it.
             raise InputError(
                 f"Neo4j cannot take that value: {error}. It takes Unicode text, and integers of 64 bits."
             ) from error
+
+
+class _Unspelled(list[Any]):
+    """The driver spells out all parameters for its debug log, even when that is off, which is slow."""
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} values>"
+
+
+def _unspelled(parameter: object) -> object:
+    return _Unspelled(parameter) if isinstance(parameter, list) else parameter
 
 
 class _Uncommitted:

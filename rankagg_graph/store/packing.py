@@ -16,6 +16,8 @@ _STORABLE = (type(None), str, float, bytes)
 def as_list(column: "pd.Series[Any] | pd.Index[Any]") -> list[Any]:
     """A missing value becomes null, and a type that Neo4j cannot store becomes text."""
     missing = np.asarray(pd.isna(column))
+    if column.dtype.kind in "bif" and not missing.any():
+        return column.tolist()
     values = column.to_numpy(object, copy=True)
     values[missing] = None
     if pd.api.types.infer_dtype(column) in ("string", "bytes", "empty") or column.dtype.kind in "bif":

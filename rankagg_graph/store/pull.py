@@ -1,17 +1,18 @@
 """Fetching a stored network as whole columns, and only the columns that are needed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from itertools import count
 
 import pandas as pd
 
 from rankagg_graph.errors import InputError, examples
-from rankagg_graph.model.network import Entity, Network, sorted_by_id
+from rankagg_graph.model.network import ENTITIES, Entity, Network, sorted_by_id
 from rankagg_graph.model.stored import StoredNetwork
+from rankagg_graph.runtime.parallel import side_by_side
 from rankagg_graph.store.blobs import read_attachments
 from rankagg_graph.store.columns import fetch, key_cuts
 from rankagg_graph.store.database import Database
+from rankagg_graph.store.links import fetch_links
 from rankagg_graph.store.networks import stored_findings
 from rankagg_graph.store.patterns import coordinates, for_entity, for_links, for_nodes
 from rankagg_graph.store.statements import quoted, statement
@@ -32,23 +33,24 @@ def pull(
     assumptions = stored.assumptions
     node_values = {name: f"a.{quoted(name)}" for name in (*assumptions.node_columns, *node_properties)}
     nodes, text_keys = _nodes_and_key_kind(database, stored, node_values, members)
-    if not nodes.index.is_unique or "" in nodes.index:
-        check_node_keys(database, stored)
+    _require_unique(database, stored, nodes)
 
     pieces = for_links(stored, text_keys=text_keys)
-    link_values = _link_values(pieces, (*assumptions.link_columns, *link_properties))
-    links = fetch(database, stored, pieces, link_values, members, key_cuts(nodes.index))
-    network = Network(
+    link_values = _link_values((*assumptions.link_columns, *link_properties))
+    links, ends = fetch_links(database, stored, pieces, nodes.index, link_values, members)
+    return Network(
         nodes,
-        sorted_by_id(_with_unique_ids(links)),
+        links,
         assumptions,
         stored.crs,
         f"network {stored.name!r}",
         attachments=read_attachments(database, stored.name, stored.attachments),
-    )
-    # Somebody may add a node and its link between the two statements.
-    known = (network.ends[0] >= 0) & (network.ends[1] >= 0)
-    return network if known.all() else replace(network, links=network.links[known])
+    ).knowing_ends(*ends)
+
+
+def _require_unique(database: Database, stored: StoredNetwork, nodes: pd.DataFrame) -> None:
+    if not nodes.index.is_unique or "" in nodes.index:
+        check_node_keys(database, stored)
 
 
 def pull_handles(
@@ -74,9 +76,9 @@ def pull_handles(
         return [nodes, links]
 
     is_twin = links.index.duplicated(keep=False)
-    values = _link_values(pieces, ranked_links.columns.drop(list(_ENDS)))
+    values = _link_values(ranked_links.columns.drop(list(_ENDS)))
     # A backslash is in no property's name.
-    now = _with_unique_ids(fetch(database, stored, pieces, values | {"\\": "elementId(l)"}, None, cuts))
+    now, _ = fetch_links(database, stored, pieces, nodes.index, values | {"\\": "elementId(l)"})
     handles = now.pop("\\")
     now, then = now.astype(object), ranked_links.astype(object).reindex(now.index, columns=now.columns)
     unchanged = handles[((now == then) | (now.isna() & then.isna())).all(axis="columns")]
@@ -84,9 +86,8 @@ def pull_handles(
     return [nodes, links.set_axis(links.index.where(~is_twin, twin_ids))]
 
 
-def _link_values(pieces: dict[str, str], names: Iterable[str]) -> dict[str, str]:
-    ends = dict(zip(_ENDS, (pieces["node_key"], pieces["target_key"]), strict=True))
-    return ends | {f"file_{name}" if name in _ENDS else name: f"l.{quoted(name)}" for name in names}
+def _link_values(names: Iterable[str]) -> dict[str, str]:
+    return {f"file_{name}" if name in _ENDS else name: f"l.{quoted(name)}" for name in names}
 
 
 def pull_nodes(
@@ -124,55 +125,60 @@ def pull_labels(
 
 
 def with_labels(
-    database: Database, stored: StoredNetwork, network: Network, members: Sequence[str] | None = None
+    database: Database,
+    stored: StoredNetwork,
+    network: Network,
+    members: Sequence[str] | None = None,
+    entities: Collection[Entity] = ENTITIES,
 ) -> Network:
     """Join on the names and kinds of all nodes, or of `members`, and of the links among them."""
 
     def labels(entity: Entity) -> pd.DataFrame:
-        return pull_labels(database, stored, entity, members)
+        return pull_labels(database, stored, entity, members) if entity in entities else pd.DataFrame()
 
-    return joined(network, labels("node"), labels("link"))
+    return joined(network, *side_by_side(lambda: labels("node"), lambda: labels("link")))
 
 
 def joined(network: Network, nodes: pd.DataFrame, links: pd.DataFrame) -> Network:
     """Add, by id, the columns that the network lacks."""
     nodes, links = (
-        own.join(other.drop(columns=own.columns, errors="ignore"))
+        own.join(other[new]) if len(new := other.columns.difference(own.columns, sort=False)) else own
         for own, other in ((network.nodes, nodes), (network.links, links))
     )
-    return replace(network, nodes=nodes, links=links)
+    return replace(network, nodes=nodes, links=links).knowing_ends(*network.ends)
 
 
-def pull_described(
-    database: Database, stored: StoredNetwork, prefixes: Iterable[str], members: Sequence[str] | None = None
+def with_properties(
+    database: Database, stored: StoredNetwork, network: Network, prefixes: Iterable[str]
 ) -> Network:
-    """Fetch coordinates, findings and every property but those published under `prefixes`; no attachments."""
-    published = tuple(f"{prefix}_" for prefix in prefixes)
-    mapping = stored.mapping
-    own = {
-        "id",
-        mapping.key,
-        mapping.location,
-        "x",
-        "y",
-        *(() if stored.attached else ("network", "location")),
-    }
-    skipped: dict[Entity, set[str | None]] = {"node": own, "link": {"id", mapping.link_key}}
-    node_names, link_names = (
-        sorted(
-            name
-            for name in property_names(database, stored, entity)
-            if not name.startswith(published) and name not in skip
+    """Join on coordinates, findings and every property but those that are published under `prefixes`."""
+    published, mapping = tuple(f"{prefix}_" for prefix in prefixes), stored.mapping
+
+    def others(entity: Entity, *own: str | None) -> list[str]:
+        names = {*property_names(database, stored, entity)} - {"id", *own}
+        has = {*network.table(entity)} - {*_ENDS}
+        return sorted(name for name in names - has if not name.startswith(published))
+
+    def nodes() -> pd.DataFrame:
+        ours = () if stored.attached else ("network", "location")
+        names = others("node", mapping.key, mapping.location, "x", "y", *ours)
+        axes = coordinates(stored)
+        table = fetch(
+            database, stored, for_nodes(stored), {name: f"a.{quoted(name)}" for name in names} | axes
         )
-        for entity, skip in skipped.items()
-    )
-    bare = replace(stored, attachments={})
-    network = pull(database, bare, members=members, node_properties=node_names, link_properties=link_names)
-    places = pull_nodes(database, stored, coordinates(stored), members).apply(pd.to_numeric, errors="coerce")
-    nodes = network.nodes.join(
-        places.dropna(axis="columns", how="all").drop(columns=network.nodes.columns, errors="ignore")
-    )
-    return replace(network, nodes=nodes, findings=stored_findings(database, stored.name))
+        _require_unique(database, stored, table)
+        places = table[list(axes)].apply(pd.to_numeric, errors="coerce").dropna(axis="columns", how="all")
+        return pd.concat([table[names], places], axis="columns")
+
+    def links() -> pd.DataFrame:
+        if not (names := others("link", mapping.link_key)):
+            return network.links[[]]
+        # The same assumptions give twins with no key the same numbers.
+        as_ranked = replace(stored, assumptions=network.assumptions, attachments={})
+        return pull(database, as_ranked, link_properties=names).links
+
+    found = replace(network, findings=stored_findings(database, stored.name)).knowing_ends(*network.ends)
+    return joined(found, *side_by_side(nodes, links))
 
 
 def property_names(database: Database, stored: StoredNetwork, entity: Entity) -> list[str]:
@@ -208,15 +214,3 @@ def _check_keys(
         raise InputError(
             f"{option} is not unique: several {kind} have {examples(row['key'] for row in rows)}. {remedy}"
         )
-
-
-def _with_unique_ids(links: pd.DataFrame) -> pd.DataFrame:
-    """Number parallel links with no key, as `a~b#1` and `a~b#2`, in the order of their values."""
-    if links.index.is_unique:
-        return links
-    repeats = links.index.duplicated(keep=False)
-    twins = links[repeats].sort_values(list(links.columns), key=lambda column: column.map(str))
-    numbers = {key: count(1) for key in twins.index}
-    taken = {*links.index}
-    ids = [next(id_ for n in numbers[key] if (id_ := f"{key}#{n}") not in taken) for key in twins.index]
-    return pd.concat([links[~repeats], twins.set_axis(pd.Index(ids, dtype=object, name="id"))])

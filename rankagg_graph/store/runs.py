@@ -4,6 +4,7 @@ import json
 from dataclasses import MISSING, asdict, fields
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rankagg_graph.errors import InputError
@@ -84,16 +85,16 @@ def snapshot(database: Database, stored: StoredNetwork, run: Run) -> Ranked:
     def aligned(name: str, ids: "pd.Index[str]") -> pd.DataFrame:
         return run_table(database, run, name).reindex(range(len(ids))).set_axis(ids)
 
-    own = aligned("importance", nodes.index)
+    own, link_model = aligned("importance", nodes.index), aligned("link_model", links.index)
     importance = pd.DataFrame({name: own.get(name, nodes[name]) for name in run.weights}, dtype=float)
     network = Network(
         aligned("node_model", nodes.index),
-        _with_end_ids(aligned("link_model", links.index), nodes.index),
+        _with_end_ids(link_model, nodes.index),
         run.assumptions,
         stored.crs,
         f"network {run.network!r}",
         attachments=read_attachments(database, run.network, run.attachments),
-    )
+    ).knowing_ends(*link_model[["source", "target"]].to_numpy(np.int64).T.copy())
     scores = Scores(
         nodes, links, importance, run.weights, run.families, run.estimate, run.link_weights, run.outage
     )

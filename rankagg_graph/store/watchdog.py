@@ -8,10 +8,10 @@ import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from contextvars import copy_context
 from typing import TypeVar
 
 from rankagg_graph.errors import DatabaseError
+from rankagg_graph.runtime.parallel import in_background
 
 log = logging.getLogger(__name__)
 
@@ -55,17 +55,3 @@ class Watchdog:
             if self._pending is None or self._pending.done():
                 self._pending = in_background(self._probe)
             return self._pending
-
-
-def in_background(call: Callable[[], T]) -> Future[T]:
-    """Start `call` on a daemon thread. An executor's threads would keep Python from exiting."""
-    outcome: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(call())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=copy_context().run, args=[run], daemon=True).start()
-    return outcome

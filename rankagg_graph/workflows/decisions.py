@@ -11,7 +11,7 @@ from rankagg_graph.errors import InputError
 from rankagg_graph.formats.readers.candidates import read_candidates
 from rankagg_graph.model.assets import find_assets
 from rankagg_graph.model.conditions import matching
-from rankagg_graph.model.network import Entity, Network
+from rankagg_graph.model.network import ENTITIES, Entity, Network
 from rankagg_graph.model.stored import Ranked, Subgraph
 from rankagg_graph.outages.scenario import Modifications, Scenario
 from rankagg_graph.outages.whatif import BeforeAndAfter, WhatIf
@@ -25,7 +25,7 @@ from rankagg_graph.workflows.requests import Request
 
 def explanation_of(graph: object, request: Request, text: str, entity: Entity | None = None) -> Explanation:
     """With no `entity`, the text may name a node or a link."""
-    return Explainer(ranking_of(graph, request, entity=entity, labelled=True)).explain(text, entity)
+    return Explainer(ranking_of(graph, request, entity=entity, labelled=ENTITIES)).explain(text, entity)
 
 
 def whatif_of(

@@ -1,6 +1,7 @@
 """Test a graph's ranking against failures, and write the curves or the whole report."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -8,10 +9,9 @@ from rankagg_graph.errors import InputError
 from rankagg_graph.formats.files import replacing
 from rankagg_graph.formats.writers.results import TABLE_FORMATS, check_destination, write_table
 from rankagg_graph.model.network import Entity
-from rankagg_graph.reports.netsel_page import PICTURE_KINDS
-from rankagg_graph.reports.netsel_pictures import rendered
 from rankagg_graph.reports.network_page import network_page
 from rankagg_graph.reports.network_pictures import failure_picture
+from rankagg_graph.reports.pictures import PICTURE_KINDS, rendered
 from rankagg_graph.scoring.evaluation import USUAL_FRACTION, Evaluation, check_fraction, evaluate_ranking
 from rankagg_graph.workflows.graphs import ranking_of
 from rankagg_graph.workflows.requests import Request
@@ -56,10 +56,10 @@ def write_report(
             f"--top is {top}. A report prints 1 to {MOST_TOP:,} rows a list; `export` writes them all."
         )
     ranked = ranking_of(graph, request, described=True)
-    evaluation = evaluate_ranking(ranked, request.settings)
     if isinstance(graph, str | PathLike):  # A page gets passed on, and need not show its maker's folders.
         ranked = replace(ranked, network=replace(ranked.network, origin=Path(graph).name))
     title = title or f"Critical assets of {ranked.network.origin}"
-    with replacing(path) as scratch:
-        scratch.write_text(network_page(ranked, evaluation, title=title, top=top), encoding="utf-8")
+    page = network_page(ranked, partial(evaluate_ranking, ranked, request.settings), title=title, top=top)
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        file.writelines(page)
     return Report(path, ranked.network.size, min(top, ranked.network.size))

@@ -2,14 +2,14 @@
 
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import TypeVar
 
 from rankagg_graph.centrality.analysis import Analysis
 from rankagg_graph.errors import InputError
 from rankagg_graph.formats.readers.networks import read_network
-from rankagg_graph.model.network import Entity, Network
+from rankagg_graph.model.network import ENTITIES, Entity, Network
 from rankagg_graph.model.stored import Ranked
 from rankagg_graph.outages.registry import refuse_idle_options
 from rankagg_graph.scoring.scores import score_network
@@ -38,7 +38,7 @@ class DatabaseGraph(ABC):
     def described(self, network: Network) -> Network: ...
 
     @abstractmethod
-    def labelled(self, network: Network) -> Network: ...
+    def labelled(self, network: Network, entities: Collection[Entity]) -> Network: ...
 
 
 def read_whole(graph: object, read: Callable[[], T]) -> T:
@@ -61,21 +61,19 @@ def ranking_of(
     request: Request,
     *,
     entity: Entity | None = None,
-    labelled: bool = False,
+    labelled: Collection[Entity] = (),
     described: bool = False,
 ) -> Ranked:
     """Take a stored network's published scores, unless the request asks for others. Nothing is published.
 
     `entity` says that only the nodes, or the links, are wanted. `labelled` brings a stored network's names
-    too, and `described` its coordinates and all other properties.
+    for those entities too, and `described` its coordinates and all other properties.
     """
 
     def read() -> tuple[Ranked | Analysis, Network]:
         published = graph.published(request) if isinstance(graph, DatabaseGraph) else None
         found = published or analysis_of(graph, request)
-        return found, with_labels(
-            graph, found.network, described=described
-        ) if labelled or described else found.network
+        return found, with_labels(graph, found.network, labelled, described=described)
 
     found, network = read_whole(graph, read)
     if isinstance(found, Ranked):
@@ -89,11 +87,13 @@ def ranking_of(
     return Ranked(network, score_network(found, settings))
 
 
-def with_labels(graph: object, network: Network, *, described: bool = False) -> Network:
+def with_labels(
+    graph: object, network: Network, entities: Collection[Entity] = ENTITIES, *, described: bool = False
+) -> Network:
     """Add the names that a ranking does not pull or, if `described`, all other properties."""
-    if not isinstance(graph, DatabaseGraph):
+    if not (isinstance(graph, DatabaseGraph) and (entities or described)):
         return network
-    return graph.described(network) if described else graph.labelled(network)
+    return graph.described(network) if described else graph.labelled(network, entities)
 
 
 def described_network(graph: object, request: Request) -> Network:

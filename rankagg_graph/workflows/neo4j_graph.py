@@ -1,7 +1,7 @@
 """A network in the database, as the graph of a command."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -9,12 +9,13 @@ import pandas as pd
 
 from rankagg_graph.centrality.analysis import Analysis
 from rankagg_graph.formats.readers.draft import ReadOptions
-from rankagg_graph.model.network import Network
+from rankagg_graph.model.network import Entity, Network
 from rankagg_graph.model.stored import Ranked, StoredNetwork
+from rankagg_graph.runtime.parallel import side_by_side
 from rankagg_graph.store.database import Database
 from rankagg_graph.store.locking import read_network_whole
 from rankagg_graph.store.publish import pointers, published_run, require_run
-from rankagg_graph.store.pull import joined, pull_described, with_labels
+from rankagg_graph.store.pull import with_labels, with_properties
 from rankagg_graph.store.runs import snapshot
 from rankagg_graph.workflows.graphs import DatabaseGraph
 from rankagg_graph.workflows.ranking import read_analysis
@@ -62,24 +63,23 @@ class Neo4jGraph(DatabaseGraph):
                     "The model differs from what run %s saw, so this goes by the last load's options.", run.id
                 )
                 return None
-            ranked = snapshot(self.database, replace(stored, crs=stored.crs or crs), run)
-            return replace(ranked, stale=staleness(self.database, stored, run) if check_staleness else None)
+            stale, ranked = side_by_side(
+                lambda: staleness(self.database, stored, run) if check_staleness else None,
+                lambda: snapshot(self.database, replace(stored, crs=stored.crs or crs), run),
+            )
+            return replace(ranked, stale=stale)
 
         return self._read(read)
 
-    def labelled(self, network: Network) -> Network:
+    def labelled(self, network: Network, entities: Collection[Entity]) -> Network:
         """Join onto these nodes and links the `name` and the `kind` that they have now."""
-        return self._read(lambda stored: with_labels(self.database, stored, network))
+        return self._read(lambda stored: with_labels(self.database, stored, network, entities=entities))
 
     def described(self, network: Network) -> Network:
         """Join onto these nodes and links the coordinates and other properties that they have now."""
 
         def read(stored: StoredNetwork) -> Network:
-            # The same assumptions give twins with no key the same numbers.
-            as_ranked = replace(stored, assumptions=network.assumptions)
-            return pull_described(
-                self.database, as_ranked, {stored.prefix, *pointers(self.database, self.name)}
-            )
+            prefixes = {stored.prefix, *pointers(self.database, self.name)}
+            return with_properties(self.database, stored, network, prefixes)
 
-        live = self._read(read)
-        return replace(joined(network, live.nodes, live.links), findings=live.findings)
+        return self._read(read)

@@ -10,7 +10,7 @@ from rankagg_graph.model.assumptions import Assumptions
 from rankagg_graph.model.network import Entity, Network
 from rankagg_graph.model.stored import StoredNetwork
 from rankagg_graph.store.database import Database
-from rankagg_graph.store.pull import property_names, pull_described
+from rankagg_graph.store.pull import property_names, pull, with_properties
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +46,8 @@ def read_given_files(database: Database, stored: StoredNetwork, reading: ReadOpt
     """Read `--trips FILE` and `--valves FILE` against the whole network, with its names and its drawing."""
     if reading.trip_table is None and reading.valves is None:
         return {}
-    described = replace(pull_described(database, stored, [stored.prefix]), findings=())
+    bare = pull(database, replace(stored, attachments={}))
+    described = replace(with_properties(database, stored, bare, [stored.prefix]), findings=())
     network = with_attachments(described, reading)
     for kind in dict.fromkeys(finding.kind for finding in network.findings):
         log.warning("%s: %s", kind, examples(each.detail for each in network.findings if each.kind == kind))

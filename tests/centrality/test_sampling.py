@@ -57,7 +57,14 @@ def test_the_harmonic_sum_with_failed_nodes_equals_that_of_what_is_left(directed
     failed = network.nodes.index.get_indexer(["3", "40"])
     graph.remove_nodes_from([3, 40])
     expected = sum(nx.harmonic_centrality(graph).values())
-    assert Analysis(network).shortest_paths.harmonic_sum(without=failed) == approx(expected)
+    paths = Analysis(network).shortest_paths
+    costs = np.where(np.isin(paths.edges.tail, failed) | np.isin(paths.edges.head, failed), np.inf, 1)
+    sums = paths.harmonic_sums()
+    assert sums.under(costs) == approx(expected)
+    sums.is_small = False
+    assert sums.under(costs) == approx(expected)
+    for sums.core_seconds in (0, np.inf):  # A sweep, then a search.
+        assert list(sums.as_it_heals([costs])) == approx([expected])
 
 
 def test_many_passes_are_announced_together(monkeypatch, caplog):

@@ -191,6 +191,25 @@ def test_text_stays_text_in_excel(tmp_path):
     assert (sheet["C2"].value, sheet.max_column, workbook.sheetnames) == (str(2**62), 3, ["nodes", "health"])
 
 
+def test_a_long_sheet_reads_back_whole(tmp_path):
+    odd = [" a ", "two\r\nlines", "bell\a", "_x0041_", "_x0041_x0042_", "Zürich 北 😀", "<&>\"'", None]
+    rows = 40_000
+    table = pd.DataFrame(
+        {
+            "text": odd * (rows // len(odd)),
+            "number": np.random.default_rng(0).lognormal(0, 30, rows),
+            "whole": pd.array([None, *range(1, rows)], "Int64"),
+            "flag": np.arange(rows) % 3 == 0,
+        }
+    )
+    write_workbook(tmp_path / "out.xlsx", {"nodes": table})
+    read = pd.read_excel(tmp_path / "out.xlsx", engine="calamine", dtype=object, keep_default_na=False)
+    assert list(read.columns) == list(table.columns)
+    assert read.to_numpy().tolist() == table.astype(object).where(table.notna(), "").to_numpy().tolist()
+    with closing(openpyxl.load_workbook(tmp_path / "out.xlsx", read_only=True)) as workbook:
+        assert workbook["nodes"].calculate_dimension() == "A1:D40001"
+
+
 @pytest.mark.parametrize("column", [np.zeros(2**20), ["x" * 40_000]])
 def test_excel_refuses_what_it_would_cut(tmp_path, column):
     with pytest.raises(InputError, match="Write CSV"):

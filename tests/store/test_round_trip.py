@@ -1,5 +1,6 @@
 """File, Neo4j, export and back: the same network, with the ranks that the file itself gets."""
 
+import networkx as nx
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings
@@ -7,7 +8,9 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 from support import lts_only
 
+import rankagg_graph as rg
 from rankagg_graph.formats.readers.networks import read_network
+from rankagg_graph.store import columns
 from rankagg_graph.workflows.exporting import score_table, write_ranking
 from rankagg_graph.workflows.graphs import ranking_of
 from rankagg_graph.workflows.requests import Request
@@ -95,3 +98,13 @@ def test_a_stored_network_exports_as_the_file_that_it_came_from(db, name, tmp_pa
     write_ranking(path := tmp_path / "out.csv", stored)
     written = pd.read_csv(path, dtype={"id": str}, keep_default_na=False, index_col="id")
     assert_holds(written, ranks.rename({"=A1": "'=A1"}), ".csv")
+
+
+@pytest.mark.parametrize("parts", [2, 5])
+def test_a_pull_in_parts_gives_the_same_ranking(db, name, monkeypatch, parts):
+    links = nx.to_pandas_edgelist(nx.gnm_random_graph(50, 90, seed=1)).astype(str)
+    db.load(links, name)
+    monkeypatch.setattr(columns, "_FEWEST_IN_A_PART", 1)
+    monkeypatch.setenv("RANKAGG_THREADS", str(parts))
+    pd.testing.assert_frame_equal(db.rank(name), rg.super_rank(links))
+    pd.testing.assert_frame_equal(db.top(name, 90, links=True), rg.rank_links(links))

@@ -1,11 +1,11 @@
 """A ranked network as one GeoJSON collection, in WGS 84 as the standard demands."""
 
-import json
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
+import orjson
 import pandas as pd
 
 from rankagg_graph.errors import InputError
@@ -38,10 +38,10 @@ def write_geojson(path: Path, layers: Layers) -> None:
         _features(links, "directed link" if layers.directed else "link", _in_degrees(lines, layers.crs)),
         _features(nodes, "node", _in_degrees(points, layers.crs)),
     )
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.write('{"type": "FeatureCollection", "features": [')
-        file.writelines(f"{',' if number else ''}\n{feature}" for number, feature in enumerate(features))
-        file.write("\n]}\n")
+    with path.open("wb") as file:
+        file.write(b'{"type": "FeatureCollection", "features": [')
+        file.writelines((b",\n" if number else b"\n") + feature for number, feature in enumerate(features))
+        file.write(b"\n]}\n")
 
 
 def _in_degrees(shapes: Shapes, crs: str) -> Shapes:
@@ -50,11 +50,10 @@ def _in_degrees(shapes: Shapes, crs: str) -> Shapes:
     return np.asarray(shapely.set_coordinates(shapes.copy(), degrees))
 
 
-def _features(table: pd.DataFrame, kind: str, shapes: Shapes) -> Iterator[str]:
+def _features(table: pd.DataFrame, kind: str, shapes: Shapes) -> Iterator[bytes]:
+    """JSON has no infinity, so that becomes null."""
     table = plainly_typed(with_columns(table, {EXPORT_NOTE: kind}))
-    for name in table.select_dtypes("float64"):
-        table[name] = table[name].where(np.isfinite(table[name]))  # JSON has no infinity.
     names = list(table.columns)
-    for row, geometry in zip(python_rows(table), shapely.to_geojson(shapes), strict=True):
-        properties = json.dumps(dict(zip(names, row, strict=True)), ensure_ascii=False)
-        yield f'{{"type": "Feature", "geometry": {geometry or "null"}, "properties": {properties}}}'
+    for row, shape in zip(python_rows(table), shapely.to_geojson(shapes), strict=True):
+        geometry, properties = shape and orjson.Fragment(shape), dict(zip(names, row, strict=True))
+        yield orjson.dumps({"type": "Feature", "geometry": geometry, "properties": properties})

@@ -3,6 +3,7 @@
 import numpy as np
 
 from rankagg_graph.model.arrays import Flags, Floats, Ints
+from rankagg_graph.outages.connectivity._articulation import splits
 from rankagg_graph.runtime.kernels import inline, kernel
 
 
@@ -10,43 +11,15 @@ from rankagg_graph.runtime.kernels import inline, kernel
 def further_cuts(start: Ints, head: Ints, failed: Flags, own: Floats) -> tuple[Floats, float]:
     """The pairs that each node's failure would separate next, and the pairs that are still joined.
 
-    Each vertex stands for `own` nodes. Articulation points by Hopcroft and Tarjan: in a depth-first tree,
-    a subtree splits off with its parent if it has no arc to an earlier vertex.
+    Each vertex stands for `own` nodes.
     """
-    size = len(failed)
-    number, earliest = np.full(size, -1, np.int64), np.empty(size, np.int64)
-    visited, parent, slot = np.empty(size, np.int64), np.empty(size, np.int64), start[:-1].copy()
-    weight, split_off, split_squares = own.copy(), np.zeros(size), np.zeros(size)
-    cuts, joined, count = np.zeros(size), 0.0, 0
-    for root in range(size):
-        if failed[root] or number[root] >= 0:
-            continue
-        node, parent[root], number[root], earliest[root], visited[count] = root, -1, count, count, root
-        count += 1
-        while node >= 0:
-            if slot[node] < start[node + 1]:
-                other = head[slot[node]]
-                slot[node] += 1
-                if number[other] >= 0:
-                    earliest[node] = min(earliest[node], number[other])
-                elif not failed[other]:
-                    parent[other], number[other], earliest[other], visited[count] = node, count, count, other
-                    node, count = other, count + 1
-                continue
-            above = parent[node]
-            if above >= 0:
-                weight[above] += weight[node]
-                earliest[above] = min(earliest[above], earliest[node])
-                if earliest[node] >= number[above]:
-                    split_off[above] += weight[node]
-                    split_squares[above] += weight[node] ** 2
-            node = above
-        whole = weight[root] * (weight[root] - 1) / 2
-        joined += whole
-        for node in visited[number[root] : count]:
-            others = weight[root] - own[node]
-            cuts[node] = whole - (split_squares[node] + (others - split_off[node]) ** 2 - others) / 2
-    return cuts, joined
+    found, cuts = splits(start, head, failed, own, np.arange(len(failed))), np.zeros(len(failed))
+    for node, piece in enumerate(found.piece):
+        if not failed[node]:
+            others = piece - own[node]
+            left = (found.squares[node] + (others - found.weight[node]) ** 2 - others) / 2
+            cuts[node] = piece * (piece - 1) / 2 - left
+    return cuts, found.joined_pairs
 
 
 @kernel

@@ -16,30 +16,32 @@ def traffic(start: Ints, head: Ints, failed: Flags, origins: Ints, draw: Floats,
     With `fade_in`, a path counts from 0 at its origin to 1 at its end, so that a few sampled origins do
     not favour their own neighbours.
     """
-    size = len(failed)
-    total, hops, order = np.zeros(size), np.full(size, -1, np.int64), np.empty(size, np.int64)
-    paths, passing = np.empty(size), np.empty(size)
+    size, unseen = len(failed), np.int32(-1)
+    total, paths, carried = np.zeros(size), np.empty(size), np.empty(size)
+    hops, order = unseen - failed.astype(np.int32), np.empty(size + 1, np.uint32)
+    tails, heads = np.empty(len(head) + 1, np.uint32), np.empty(len(head) + 1, np.uint32)
     for origin in origins:
-        hops[origin], paths[origin], order[0], done, count = 0, 1.0, origin, 0, 1
+        hops[origin], order[0], done, count, listed = 0, origin, 0, 1, 0
         while done < count:
-            node = order[done]
-            done += 1
-            for slot in range(start[node], start[node + 1]):
-                other = head[slot]
-                if hops[other] < 0 and not failed[other]:
-                    hops[other], paths[other], order[count] = hops[node] + 1, 0.0, other
-                    count += 1
-                if hops[other] == hops[node] + 1:
-                    paths[other] = min(paths[other] + paths[node], _MOST_PATHS)
-        for node in order[count - 1 : 0 : -1]:
-            carried = draw[node] / hops[node] if fade_in else draw[node]
-            for slot in range(start[node], start[node + 1]):
-                if hops[head[slot]] == hops[node] + 1:
-                    carried += passing[head[slot]] * paths[node]
-            passing[node] = carried / paths[node]
-            total[node] += carried * hops[node] if fade_in else carried
+            node, done = order[done], done + 1
+            further = hops[node] + 1
+            for slot in range(np.uint64(start[node]), np.uint64(start[node + np.uint64(1)])):
+                # The arcs of shortest paths are listed without branches, which would be mispredicted.
+                other = order[count] = heads[listed] = np.uint32(head[slot])
+                tails[listed], is_new = node, hops[other] == unseen
+                hops[other] += is_new * (further - unseen)
+                count, listed = count + is_new, listed + (hops[other] == further)
+        for node in order[1:count]:
+            paths[node], carried[node] = 0, draw[node] / hops[node] if fade_in else draw[node]
+        paths[origin], carried[origin] = 1, 0
+        for arc in range(listed):
+            paths[heads[arc]] = min(paths[heads[arc]] + paths[tails[arc]], _MOST_PATHS)
+        for arc in range(listed - 1, -1, -1):
+            carried[tails[arc]] += carried[heads[arc]] * (paths[tails[arc]] / paths[heads[arc]])
+        carried[origin] = 0
         for node in order[:count]:
-            hops[node] = -1
+            total[node] += carried[node] * hops[node] if fade_in else carried[node]
+            hops[node] = unseen
     return total
 
 

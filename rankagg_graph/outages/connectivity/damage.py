@@ -8,6 +8,7 @@ import numpy as np
 from rankagg_graph.model.arrays import Flags, Floats, Ints
 from rankagg_graph.model.edges import igraph_of
 from rankagg_graph.outages.connectivity import _pair_kernels, _supply_kernels
+from rankagg_graph.outages.connectivity._articulation import splits
 from rankagg_graph.outages.connectivity._separators import grow_separator
 from rankagg_graph.outages.connectivity._traffic import nearest, traffic
 from rankagg_graph.outages.connectivity.asset_graph import Arcs, AssetGraph
@@ -113,6 +114,10 @@ class LostDemand(Damage):
         self.size = root = graph.size
         tail, head = np.r_[arcs.tail, np.full(len(sources), root)], np.r_[arcs.head, sources]
         self._out, self._in = Arcs.between(root + 1, tail, head), Arcs.between(root + 1, head, tail)
+        self._both_ways = None
+        if not graph.is_one_way.any():
+            back_to_root = np.r_[tail, sources], np.r_[head, np.full(len(sources), root)]
+            self._both_ways = Arcs.between(root + 1, *back_to_root)
         self._is_source = np.bincount(sources, minlength=self.size) > 0
         self._demand = np.append(graph.on_vertices(demand), 0)
         self.alone = self._behind(self.intact())
@@ -154,10 +159,12 @@ class LostDemand(Damage):
         return traffic(self._out.start, self._out.head, np.append(failed, False), root, draw, False)[:-1]
 
     def _behind(self, failed: Flags) -> Floats:
-        out, into, flags = self._out, self._in, np.append(failed, False)
-        return _supply_kernels.demand_behind(out.start, out.head, into.start, into.head, flags, self._demand)[
-            :-1
-        ]
+        """Dominators give this on any network. Where direction does not matter, there is a quicker way."""
+        out, into, flags, demand = self._out, self._in, np.append(failed, False), self._demand
+        if arcs := self._both_ways:
+            found = splits(arcs.start, arcs.head, flags, demand, np.array([self.size]))
+            return np.where(found.piece > 0, found.weight + demand, 0)[:-1]
+        return _supply_kernels.demand_behind(out.start, out.head, into.start, into.head, flags, demand)[:-1]
 
     def _unserved(self, behind: Floats) -> float:
         """A served node has at least its own demand behind it. Unlike a difference, this sum has no noise."""

@@ -27,7 +27,7 @@ class Connectivity(OutageModel):
         super().__init__(network, exact=exact)
         self.work = _SECONDS_A_PART * (network.size + len(network.links))
         self.reachability = Reachability(network)
-        self.graph = self.reachability.graph
+        self.graph = self.reachability.graph.compact
         self.damage = self.damage_on(self.graph)
         self.baseline = -self.damage.delivered
 
@@ -95,7 +95,7 @@ class DemandModel(Connectivity):
         )
 
     def damage_on(self, graph: AssetGraph) -> Damage:
-        return LostDemand(graph, self.reachability.sources, self.demand)
+        return LostDemand(graph, graph.vertex_of_node[self.reachability.sources], self.demand)
 
     def own_losses(self, after: Contingency = INTACT) -> Floats:
         return self.demand * self.reachability.served(after)

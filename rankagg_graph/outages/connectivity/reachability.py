@@ -37,7 +37,9 @@ class Reachability:
     def __init__(self, network: Network) -> None:
         self.network, self.graph = network, AssetGraph.of(network)
         self.sources = np.flatnonzero(network.supply > 0)
-        self.component, self.served_when_intact = self.pieces(INTACT), self.served(INTACT)
+        self._node_at = np.append(np.argsort(self.graph.compact.vertex_of_node), -1)
+        self.component = self.pieces(INTACT)
+        self.served_when_intact = self.served(INTACT, self.component)
 
     def impact(self, contingency: Contingency, *, rebuilt: "Reachability | None" = None) -> Impact:
         """With `rebuilt`, the assets fail in that network, which has the same nodes but other links."""
@@ -56,11 +58,8 @@ class Reachability:
     @cached_property
     def _bridges(self) -> Flags | None:
         """None where direction matters."""
-        return (
-            None
-            if self.graph.is_one_way.any()
-            else self.graph.on_assets("link", LostPairs(self.graph).alone) > 0
-        )
+        graph = self.graph.compact
+        return None if graph.is_one_way.any() else graph.on_assets("link", LostPairs(graph).alone) > 0
 
     @cached_property
     def _no_impact(self) -> Impact:
@@ -69,15 +68,15 @@ class Reachability:
     def _flooded(self, contingency: Contingency, after: "Reachability") -> Impact:
         network = self.network
         pieces = after.pieces(contingency)
-        failed = pieces < 0
+        failed, served = pieces < 0, after.served(contingency, pieces) if len(self.sources) else None
         if after is not self:
             # Pairs that a new link joins must not hide the pairs that are lost.
             both = pieces * network.size + self.component
             _, first, part = np.unique(both, return_index=True, return_inverse=True)
             pieces = np.where(failed, -1, first[part])
         reach, joined = None, joined_pairs(pieces)
-        if len(self.sources):
-            lost = self.served_when_intact & ~after.served(contingency)
+        if served is not None:
+            lost = self.served_when_intact & ~served
             demand_lost = float(network.demand[lost].sum())
         else:
             lost, demand_lost = ~self._in_largest_piece(pieces), 0.0
@@ -96,11 +95,17 @@ class Reachability:
 
     def pieces(self, contingency: Contingency) -> Ints:
         """Give each node the first node of its connected piece, or -1 if it failed."""
-        return self.graph.both_ways.pieces(self.graph.failed(contingency))[: self.graph.nodes]
+        graph = self.graph.compact
+        roots = graph.both_ways.reached(graph.vertex_of_node, graph.failed(contingency))
+        return self._node_at[roots[graph.vertex_of_node]]
 
-    def served(self, contingency: Contingency) -> Flags:
-        reached_by = self.graph.downstream.reached(self.sources, self.graph.failed(contingency))
-        return reached_by[: self.graph.nodes] >= 0
+    def served(self, contingency: Contingency, pieces: Ints | None = None) -> Flags:
+        """Mark the nodes that a source reaches. Where direction does not matter, their `pieces` tell."""
+        graph = self.graph.compact
+        if pieces is not None and not graph.is_one_way.any():
+            return np.isin(pieces, pieces[self.sources]) & (pieces >= 0)
+        reached_by = graph.downstream.reached(graph.vertex_of_node[self.sources], graph.failed(contingency))
+        return (reached_by >= 0)[graph.vertex_of_node]
 
     def _in_largest_piece(self, pieces: Ints) -> Flags:
         sizes = np.bincount(pieces[pieces >= 0], minlength=len(pieces))

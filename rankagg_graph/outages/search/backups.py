@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from rankagg_graph.model.arrays import TIE_TOLERANCE, Flags, Floats, Ints
+from rankagg_graph.model.arrays import TIE_TOLERANCE, Floats, Ints
 from rankagg_graph.outages.connectivity.damage import Damage
 from rankagg_graph.ranking.ranks import tied_ranks
 from rankagg_graph.runtime.parallel import in_threads
@@ -14,18 +14,20 @@ _TASK_WORK = 2e6
 _TASKS_A_ROUND = 4
 
 
-def backup_pairs(damage: Damage, allowed: Flags, count: int, effort: float) -> tuple[Floats, bool]:
+def backup_pairs(damage: Damage, asset_at: Ints, count: int, effort: float) -> tuple[Floats, bool]:
     """Find the `count` pairs of greatest excess, as rows, and say whether the search ran to its end.
 
-    One pass finds all partners of a vertex. A pair's excess is at most the sum of its members' slack (the
-    ceiling less the single loss), so they are tried by falling slack until no better pair can remain.
+    `asset_at` has each vertex's asset, or -1 if it may not fail. One pass finds all partners of a vertex.
+    A pair's excess is at most the sum of its members' slack (the ceiling less the single loss), so they are
+    tried by falling slack until no better pair can remain.
     """
     if not count:
         return np.empty((0, 3)), True
     alone = damage.alone
     slack = damage.ceilings() - alone
     noise = TIE_TOLERANCE * alone.max()
-    waiting = np.flatnonzero(allowed)[np.argsort(-slack[allowed], kind="stable")]
+    allowed = np.flatnonzero(asset_at >= 0)
+    waiting = allowed[np.lexsort((asset_at[allowed], -slack[allowed]))]
     turn = np.full(damage.size, -1)
     turn[waiting] = np.arange(len(waiting))
 
@@ -35,7 +37,7 @@ def backup_pairs(damage: Damage, allowed: Flags, count: int, effort: float) -> t
         if tried * damage.pass_work > effort * _MOST_WORK:
             return best, False
         tasks = np.array_split(waiting[tried : tried + task_size * _TASKS_A_ROUND], _TASKS_A_ROUND)
-        work = partial(_pairs_of, damage=damage, alone=alone, turn=turn, least=least, count=count)
+        work = partial(_pairs_of, damage=damage, asset_at=asset_at, turn=turn, least=least, count=count)
         best = greatest_pairs(np.vstack([best, *in_threads(work, tasks, label="Pairs")]), count)
         tried += task_size * _TASKS_A_ROUND
         if len(best) == count:
@@ -43,16 +45,17 @@ def backup_pairs(damage: Damage, allowed: Flags, count: int, effort: float) -> t
     return best, True
 
 
-def _pairs_of(nodes: Ints, *, damage: Damage, alone: Floats, turn: Ints, least: float, count: int) -> Floats:
-    """Rows of two nodes and their excess. A pair is found from the member whose turn comes first."""
+def _pairs_of(nodes: Ints, *, damage: Damage, asset_at: Ints, turn: Ints, least: float, count: int) -> Floats:
+    """Rows of two assets and their excess. A pair is found from the member whose turn comes first."""
     found = [np.empty((0, 3))]
     for node in nodes:
         failed = damage.intact()
         failed[node] = True
-        excess = damage.assess(failed)[1] - alone
-        partners = np.flatnonzero((excess > least) & (turn > turn[node]))
-        if len(partners):
-            rows = np.column_stack([np.minimum(node, partners), np.maximum(node, partners), excess[partners]])
+        excess = damage.assess(failed)[1] - damage.alone
+        partners = np.flatnonzero(excess > least)
+        if len(partners := partners[turn[partners] > turn[node]]):
+            one, others = asset_at[node], asset_at[partners]
+            rows = np.column_stack([np.minimum(one, others), np.maximum(one, others), excess[partners]])
             found.append(greatest_pairs(rows, count))
     return np.vstack(found)
 

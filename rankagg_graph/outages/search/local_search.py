@@ -60,6 +60,7 @@ class LocalSearch:
         self._room = int(allowed.sum())
         self._random = np.random.default_rng(0)
         self._passes = 0
+        self._best_after: dict[bytes, tuple[int, float]] = {}
 
     def run(self, budget: float) -> Ints:
         most, best = self._climb(self._damage.intact(), budget)
@@ -113,13 +114,20 @@ class LocalSearch:
         while True:
             self._restore_down_to(failed, self._k - 1)
             for _ in range(self._k - np.count_nonzero(failed)):
-                loss, gains = self._damage.assess(failed)
-                self._passes += 1
-                node = self._open(gains, failed).argmax()
-                failed[node], loss = True, loss + gains[node]
+                node, loss = self._best_addition(failed)
+                failed[node] = True
             if loss <= most * (1 + TIE_TOLERANCE):
                 return loss
             most = loss
+
+    def _best_addition(self, failed: Flags) -> tuple[int, float]:
+        """The node that adds most, and the loss with it. A climb comes back to the same sets often."""
+        self._passes += 1
+        if (key := np.flatnonzero(failed).tobytes()) not in self._best_after:
+            loss, gains = self._damage.assess(failed)
+            node = int(self._open(gains, failed).argmax())
+            self._best_after[key] = node, loss + gains[node]
+        return self._best_after[key]
 
     def _restore_down_to(self, failed: Flags, keep: int) -> None:
         while (surplus := int(failed.sum()) - keep) > 0:

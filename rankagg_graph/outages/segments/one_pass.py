@@ -18,7 +18,7 @@ def connectivity_losses(model: Connectivity, segments: Segments, after: Continge
     Those have a closed or one-way link inside, so that supply which enters may not reach all their exits.
     """
     hub_of = _hub_of_each_node(segments)
-    graph = _hung_from_hubs(model.graph, hub_of)
+    graph = _hung_from_hubs(model.reachability.graph, hub_of)
     so_far, further = model.damage_on(graph).assess(graph.failed(after))
     of_hubs = further[segments.hubs]
     sources = np.setdiff1d(model.reachability.sources, segments.hubs)

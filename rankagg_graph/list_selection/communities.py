@@ -21,7 +21,7 @@ COMMUNITY_METHODS: dict[str, Callable[[igraph.Graph, Floats], igraph.VertexClust
 
 _BYTES_A_LINK = 250
 # Seconds of the benchmark machine: for each link, and for the merging methods, for each link and list.
-_LINK_STEP, _MERGING_STEPS = 1.5e-6, {"walktrap": 5e-9, "fastgreedy": 2e-9}
+_LINK_STEP, _MERGING_STEPS = 1.5e-6, {"walktrap": 8e-9, "fastgreedy": 2e-9}
 
 
 def detect(links: Links, method: str, seed: int) -> Ints:

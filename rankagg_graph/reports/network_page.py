@@ -21,7 +21,8 @@ def network_page(ranked: Ranked, evaluate: Callable[[], Evaluation], *, title: s
         data = report_data(ranked, top)
         return data, packed(data)
 
-    (data, ranking), trust = side_by_side(data_and_text, lambda: list(evidence(ranked, evaluate())))
+    made, trust = side_by_side(data_and_text, lambda: list(evidence(ranked, evaluate())))
+    data, ranking = made
     first = data["about"]["lists"][0]
     outcomes = (data["outcomes"][first][entry["row"]] for entry in data["tops"][first][:ON_THE_SUMMARY])
     # What a mail program's preview shows, as it runs no script.

@@ -1,7 +1,7 @@
 """The choice between elimination and search, and what each would cost."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from rankagg_graph.shortest_paths._gates import steps_of
 from rankagg_graph.shortest_paths._lanes import WIDTH
 from rankagg_graph.shortest_paths.elimination import Elimination, Shortcuts, eliminate
 from rankagg_graph.shortest_paths.pairs import Pairs, Totals
-from rankagg_graph.shortest_paths.search import totals_by_search
+from rankagg_graph.shortest_paths.search import clock_searches, totals_by_search
 from rankagg_graph.shortest_paths.trials import Work, clocked
 
 # In seconds of one core of the benchmark machine. They are fixed, so that the choice between
@@ -46,9 +46,8 @@ class Walk:
     def trial(self, pairs: Pairs) -> Work:
         """Do a small part of the walk, since only that tells how well lanes merge and fit the caches."""
         if not self.shortcuts:
-            search = partial(totals_by_search, self.edges, self.costs)
             tried = pairs.sources[:: len(pairs.sources) // _TRIAL_SEARCHES + 1]
-            _, seconds = clocked(lambda sources: search(pairs._replace(sources=sources)), tried)
+            seconds = clock_searches(self.edges, self.costs, pairs, tried)
             return Work(self._search_seconds(pairs), seconds * len(pairs.sources) / len(tried))
         sweeper = self.shortcuts.sweeper(pairs)
         parts = sweeper.parts()

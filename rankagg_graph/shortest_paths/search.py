@@ -17,6 +17,7 @@ from rankagg_graph.shortest_paths.pairs import (
     sum_in_parallel,
     totals_bytes,
 )
+from rankagg_graph.shortest_paths.trials import clocked
 
 _ARCS_AT_ONCE = 20_000_000
 _BYTES_AN_ARC = 24  # and a node
@@ -30,6 +31,12 @@ def totals_by_search(edges: Edges, costs: Floats, pairs: Pairs) -> Totals:
     totals = sum_in_parallel(work, parts_of(pairs.sources, 1 + _ARCS_AT_ONCE // size), scratch)
     flow = np.bincount(edge, totals.flow, len(costs))
     return totals._replace(flow=flow / (2.0 if pairs.unordered else 1.0))
+
+
+def clock_searches(edges: Edges, costs: Floats, pairs: Pairs, sources: Ints) -> float:
+    """Give the seconds that one thread takes to search from these sources."""
+    start, head, edge = _ways_out(edges)
+    return clocked(partial(_search_from, start, head, costs[edge], pairs), sources)[1]
 
 
 class NearbySearch:

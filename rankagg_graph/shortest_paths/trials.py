@@ -5,6 +5,8 @@ from functools import partial
 from time import perf_counter
 from typing import NamedTuple, TypeVar
 
+import numpy as np
+
 from rankagg_graph.model.arrays import Ints
 from rankagg_graph.runtime.parallel import interruptible
 
@@ -23,6 +25,7 @@ class Work(NamedTuple):
 
 def clocked(run: Callable[[Ints], R], sources: Ints) -> tuple[R, float]:
     """Time a run from these sources. A first run from none compiles or loads the kernel."""
+    sources = np.ascontiguousarray(sources)  # For a strided array, Numba would compile the kernel again.
     interruptible(partial(run, sources[:0]))
     started = perf_counter()
     return interruptible(partial(run, sources)), perf_counter() - started

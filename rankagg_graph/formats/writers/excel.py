@@ -100,7 +100,7 @@ def _write_header(sheet: Any, column: int, text: str, style: Any) -> None:
 
 def _may_pass_2_gb(table: pd.DataFrame) -> bool:
     """Only such a sheet gets ZIP64, which some spreadsheet programs take for a damaged file."""
-    letters = sum(table[name].str.len().sum() for name in table.select_dtypes("string").columns)
+    letters = sum(column.str.len().sum() for _, column in table.items() if column.dtype == "string")
     return bool(_MOST_BYTES_A_CELL * table.size + _MOST_BYTES_A_LETTER * letters >= 2**31)
 
 

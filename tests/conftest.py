@@ -4,6 +4,7 @@ from pathlib import Path
 
 import neo4j
 import pytest
+from distributed import Client, LocalCluster
 from hypothesis import settings
 from support import CURRENT, Command
 
@@ -106,6 +107,20 @@ def cypher(server):
 
         run.driver = driver
         yield run
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    loopback = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "worker_dashboard_address": "127.0.0.1:0",
+    }
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as local,
+        Client(local, set_as_default=False) as client,
+    ):
+        yield client
 
 
 @pytest.fixture

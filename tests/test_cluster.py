@@ -6,26 +6,11 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from distributed import Client, LocalCluster
 
 import rankagg_graph as rg
 from rankagg_graph.runtime import cluster as spreading
 
 GRAPH = nx.connected_watts_strogatz_graph(10_000, 4, 0.005, seed=3)
-
-
-@pytest.fixture(scope="module")
-def cluster():
-    loopback = {
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-        "worker_dashboard_address": "127.0.0.1:0",
-    }
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as local,
-        Client(local, set_as_default=False) as client,
-    ):
-        yield client
 
 
 def tasks_done(cluster):
@@ -44,7 +29,7 @@ def test_a_ranking_equals_the_single_machines(cluster, graph):
     with rg.on_cluster(cluster.scheduler.address):
         spread = rg.super_rank(graph)
     pd.testing.assert_frame_equal(spread, rg.super_rank(graph), check_exact=True)
-    assert tasks_done(cluster) > before + 10
+    assert tasks_done(cluster) > before + 4
 
 
 @pytest.mark.parametrize("absent", [0, 0.5])

@@ -5,23 +5,13 @@ Output that a page shows under a command must be the start of what it prints.
 
 import re
 import shlex
-import shutil
-from pathlib import Path
 
 import pytest
+from manual import PAGES, ROOT, blocks, copy_of_examples
 from support import lts_only
 
 import rankagg_graph as rg
 from rankagg_graph.cli import build_parser
-
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, kinds="console|python"):
-    """A command that goes on over several lines comes as one."""
-    text = page.read_text().replace("\\\n", " ")
-    return re.findall(rf"^```({kinds})\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
 @lts_only
@@ -29,7 +19,7 @@ def blocks(page, kinds="console|python"):
 def test_a_pages_examples_run(page, db, cypher, rankagg, tmp_path, monkeypatch):
     for (network,) in cypher("MATCH (n:RankaggNetwork) WHERE NOT n.name =~ 'n[0-9a-f]{10}.*' RETURN n.name"):
         db.drop(network)
-    monkeypatch.chdir(shutil.copytree(ROOT / "docs" / "examples", tmp_path / "examples"))
+    monkeypatch.chdir(copy_of_examples(tmp_path))
     names = {"rg": rg}
     for kind, text in blocks(page):
         if kind == "python":
@@ -42,7 +32,7 @@ def test_a_pages_examples_run(page, db, cypher, rankagg, tmp_path, monkeypatch):
             assert rankagg(*arguments).out.startswith(shown), command
 
 
-def test_commands_that_cannot_be_run_here_are_at_least_valid():
+def test_the_commands_of_every_shell_script_are_valid():
     scripts = "".join(text for page in PAGES for _, text in blocks(page, "sh"))
     commands = re.findall(r"(?:^|&& |exec rankagg )rankagg (.*)", scripts, re.MULTILINE)
     assert commands

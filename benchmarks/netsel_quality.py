@@ -117,19 +117,19 @@ def report_scenarios(seeds, peers):
 
 
 def report_single_groups(seeds):
-    sizes = (4, 6, 9, 15, 25)
+    sizes = (4, 6, 9, 15, 25, 50)
     kinds = {
         f"{items} items, noise {noise}": partial(planted, likeness=0, outliers=0, items=items, noise=noise)
-        for items, noise in ((6, 0.5), (12, 0.5), (12, 1), (30, 0.5), (30, 1), (300, 0.5))
+        for items, noise in ((6, 0.5), (12, 0.5), (12, 1), (16, 1), (20, 1.4), (30, 0.5), (30, 1), (300, 0.5))
     }
     kinds["Top 20 of 300"] = partial(planted, likeness=0, outliers=0, top=20)
     kinds |= {f"Block exchange, {within}": partial(exchanged, within=within) for within in (0.05, 0.2)}
     print(
-        f"\n| One group: share split | {' | '.join(f'{size} lists' for size in sizes)} |\n" + "|---" * 6 + "|"
+        f"\n| One group: share split | {' | '.join(f'{size} lists' for size in sizes)} |\n" + "|---" * 7 + "|"
     )
     for name, make in kinds.items():
         shares = [np.mean([group_count(make(seed, sizes=[size])[0]) > 1 for seed in seeds]) for size in sizes]
-        print(f"| {name} | {' | '.join(f'{share:.0%}' for share in shares)} |", flush=True)
+        print(f"| {name} | {' | '.join(f'{share:.1%}' for share in shares)} |", flush=True)
 
 
 def main():
@@ -161,7 +161,7 @@ def main():
         clean = sum(communities(scores, "default")["outlier"].all() for scores in noise)
         print(f"100 unrelated lists, {name}: all outliers on {clean} of {len(seeds)} seeds")
     report_scenarios(seeds, given.peers)
-    report_single_groups(range(seeds.start, seeds.start + 5 * len(seeds)))
+    report_single_groups(range(seeds.start, seeds.start + 25 * len(seeds)))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from rankagg_graph.list_selection.crowd import Crowd
 from rankagg_graph.list_selection.indicators import block_sums
 from rankagg_graph.model.arrays import Flags, Floats, Ints
 
@@ -72,6 +73,7 @@ class _Blocks:
     nearest: Floats
     sums: Floats
     squares: Floats
+    crowd: Crowd | None
     between_parts: Floats | None = None
 
     @classmethod
@@ -85,7 +87,7 @@ class _Blocks:
         for totals, selves in ((sums, own), (squares, own**2)):
             totals[np.diag_indices(len(labels))] -= np.bincount(community, selves * counts)[labels]
         nearest = np.bincount(community, (1 - _best_tau(tau)) * counts)[labels].astype(np.float64)
-        return cls(examples, sizes[labels], nearest, sums, squares)
+        return cls(examples, sizes[labels], nearest, sums, squares, Crowd.of(placed, tau))
 
     def weakest(self) -> Split:
         one, other, least = self._least(self._strengths())
@@ -145,7 +147,7 @@ class _Blocks:
         contrast = np.where(farther < _FARTHER, np.minimum(contrast, farther), contrast)
         sure_fall = fall - _MARGIN * deviation / np.sqrt(degrees)
         strengths: Floats = np.maximum(contrast, sure_fall / looser.clip(_FINEST) / _UNSHARED)
-        return strengths
+        return np.minimum(strengths, self.crowd.ceilings(self.sizes, between)) if self.crowd else strengths
 
 
 def _best_tau(tau: NDArray[Any]) -> Floats:

@@ -38,6 +38,22 @@ def test_small_single_groups_are_seldom_split():
     assert np.mean([len(netsel(panel).communities) > 1 for panel in panels]) <= 0.05
 
 
+def test_the_closest_few_of_one_loose_group_are_seldom_taken_for_groups():
+    random = np.random.default_rng(0)
+    panels = [random.normal(size=16) + random.normal(size=(size, 16)) for size in [30, 50] * 50]
+    assert np.mean([len(netsel(panel).communities) > 1 for panel in panels]) <= 0.03
+
+
+def test_tight_groups_inside_a_loose_crowd_are_found():
+    random = np.random.default_rng(0)
+    trend = random.normal(size=60)
+    centres = np.repeat(trend + random.normal(0, 2, (2, 60)), 3, axis=0)
+    crowd = trend + random.normal(0, 3, (30, 60))
+    found = netsel(np.vstack([centres + random.normal(0, 0.5, centres.shape), crowd])).table["community"]
+    assert found[:3].nunique() == found[3:6].nunique() == 1
+    assert found.iloc[0] != found.iloc[3]
+
+
 @pytest.mark.parametrize(("groups", "between"), [(2, 0.1), (2, 0.9), (4, 0.3), (4, 0.6)])
 def test_the_simulator_sets_the_distance_between_groups(groups, between):
     distances = kendall_distances(simulate([1] * groups, items=400, between=between, within=0))

@@ -28,7 +28,8 @@ class Sweeper:
 
     def parts(self) -> list[Ints]:
         sources = self.pairs.sources
-        fewest = min(_ENOUGH_TO_MERGE, len(sources) // 2) if self.gates else 1
+        even_count = 2 * max(len(sources) // (2 * _ENOUGH_TO_MERGE), 1)  # So that no core idles at the end.
+        fewest = -(-len(sources) // even_count) if self.gates else 1
         return parts_of(sources, _MOST_IN_A_PART, fewest=fewest)
 
     def bytes_a_part(self) -> int:

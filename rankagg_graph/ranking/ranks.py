@@ -14,3 +14,11 @@ def tied_ranks(scores: Floats) -> Ints:
     ranks = np.empty(len(scores), dtype=np.int64)
     ranks[order] = np.maximum.accumulate(np.where(starts_group, np.arange(1, len(scores) + 1), 0))
     return ranks
+
+
+def tied_ranks_of(rows: Ints | slice, scores: Floats) -> Ints:
+    """Give the ranks of these rows alone. What scores less than all of them need not be sorted."""
+    if isinstance(rows, slice):
+        return tied_ranks(scores)[rows]
+    rivals = np.flatnonzero(~(scores < scores[rows].min()))
+    return tied_ranks(scores[rivals])[np.searchsorted(rivals, rows)]

@@ -6,7 +6,7 @@ import pandas as pd
 from rankagg_graph.errors import InputError
 from rankagg_graph.model.arrays import Floats, Ints
 from rankagg_graph.ranking.lls import lls_factors, lls_scores
-from rankagg_graph.ranking.ranks import tied_ranks
+from rankagg_graph.ranking.ranks import tied_ranks, tied_ranks_of
 from rankagg_graph.runtime.parallel import in_threads, thread_count
 
 _DRAWS = 64
@@ -23,12 +23,14 @@ def factors(importance: pd.DataFrame, weights: dict[str, float]) -> pd.DataFrame
     return pd.DataFrame(lls_factors(*_arrays(importance, weights)), importance.index, list(weights))
 
 
-def rank_intervals(importance: pd.DataFrame, weights: dict[str, float]) -> pd.DataFrame:
-    """Each row's best and worst rank over trials of other weights. The rank itself lies between them."""
+def rank_intervals(
+    importance: pd.DataFrame, weights: dict[str, float], rows: Ints | slice = slice(None)
+) -> pd.DataFrame:
+    """These rows' best and worst ranks over trials of other weights. The rank itself lies between them."""
     values, weight = _arrays(importance, weights)
     # For complete measures, other weights only change the powers of the factors.
     logs = None if np.isnan(values).any() else np.log(lls_factors(values))
-    ranks = tied_ranks(lls_scores(values, weight))
+    ranks = tied_ranks_of(rows, lls_scores(values, weight))
 
     def extremes(trials: Floats) -> tuple[Ints, Ints]:
         best = worst = ranks
@@ -41,14 +43,14 @@ def rank_intervals(importance: pd.DataFrame, weights: dict[str, float]) -> pd.Da
                 )
             except InputError:
                 continue  # Only the measure that was left out compares some of the rows with the rest.
-            found = tied_ranks(scores)
+            found = tied_ranks_of(rows, scores)
             best, worst = np.minimum(best, found), np.maximum(worst, found)
         return best, worst
 
     shares = np.array_split(weight * _weight_changes(list(weights)), thread_count())
     bounds = np.vstack([*in_threads(extremes, shares, label="Rank intervals")])
     best, worst = bounds.min(axis=0), bounds.max(axis=0)
-    return pd.DataFrame({"rank_best": best, "rank_worst": worst}, importance.index)
+    return pd.DataFrame({"rank_best": best, "rank_worst": worst}, importance.index[rows])
 
 
 def _weight_changes(names: list[str]) -> Floats:

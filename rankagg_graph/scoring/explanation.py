@@ -22,6 +22,7 @@ from rankagg_graph.outages.study import OutageStudy, Outcome, subject
 from rankagg_graph.ranking.super_ranking import factors, rank_intervals
 
 _NOTICEABLE = 1.005
+_LEADERS = 1000
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Explainer:
     def explain(self, text: str, entity: Entity | None = None, *, interval: bool = True) -> Explanation:
         """Explain the asset with this id or name.
 
-        The first rank interval costs some 80 sorts of all the assets. `interval=False` skips it, unless the
+        The first rank interval costs some 80 rankings of all the assets. `interval=False` skips it, unless the
         scores already have one.
         """
         network, scores = self._ranked.network, self._ranked.scores
@@ -89,9 +90,7 @@ class Explainer:
             asset = find_asset(network, text, entity)
             standings, place = self._standings[asset.entity], asset.position
             row, weights = scores.table(asset.entity).iloc[place], standings.merged[1]
-            best, worst = (
-                standings.intervals[place].tolist() if interval or "rank_best" in row else (None, None)
-            )
+            best, worst = standings.interval(place) if interval or "rank_best" in row else (None, None)
             (_, ranks), rank, score = standings.order, int(row["rank"]), float(row["score"])
             first, end = np.searchsorted(ranks, [rank, rank + 1]).tolist()
             above, below = standings.gap(place, first - 1), standings.gap(place, end)
@@ -180,12 +179,21 @@ class _Standings:
         order = np.argsort(ranks, kind="stable")
         return order, ranks[order]
 
-    @cached_property
-    def intervals(self) -> Ints:
-        table = self._scores.table(self._entity)
+    def interval(self, asset: int) -> list[int]:
+        """Give the best and the worst rank. Most questions are about the leaders, whose ranks are quick."""
+        table, leaders = self._scores.table(self._entity), self.order[0][:_LEADERS]
         if "rank_best" not in table:
-            table = rank_intervals(*self.merged)
-        return table[["rank_best", "rank_worst"]].to_numpy(np.int64)
+            place = np.flatnonzero(leaders == asset)
+            table, asset = (self._leaders_intervals, place[0]) if len(place) else (self._intervals, asset)
+        return [int(table[end].iloc[asset]) for end in ("rank_best", "rank_worst")]
+
+    @cached_property
+    def _leaders_intervals(self) -> pd.DataFrame:
+        return rank_intervals(*self.merged, self.order[0][:_LEADERS])
+
+    @cached_property
+    def _intervals(self) -> pd.DataFrame:
+        return rank_intervals(*self.merged)
 
     def gap(self, asset: int, place: int) -> Gap | None:
         order, ranks = self.order

@@ -9,6 +9,7 @@ import logging
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from rankagg_graph.errors import InputError
 from rankagg_graph.model.arrays import Ints
 from rankagg_graph.model.network import Entity, Network
 from rankagg_graph.model.stored import Ranked, Run, StoredNetwork
+from rankagg_graph.runtime.parallel import in_threads
 from rankagg_graph.store.batches import Write, repeat_until_done, write_at_once, write_in_batches
 from rankagg_graph.store.database import Database, Transaction
 from rankagg_graph.store.packing import as_columns, as_list
@@ -223,13 +225,17 @@ def _refuse_overwriting(
     live: dict[Entity, pd.DataFrame],
 ) -> None:
     """A property is ours only on what carries our stamp, and only if the last run wrote that column."""
-    for entity in run.entities:
+
+    def in_use(entity: Entity) -> list[dict[str, Any]]:
         old = previous.properties(entity) if previous else []
         new = [name for name in run.properties(entity) if name not in old]
         if not new and live[entity]["is_stamped"].all():
-            continue
+            return []
         text = statement("publish/in_use", **_pieces(stored, entity, run))
-        if rows := database.read(text, network=stored.name, names=[*old, *new], new_names=new):
+        return database.read(text, network=stored.name, names=[*old, *new], new_names=new)
+
+    for rows in in_threads(in_use, run.entities, label="Checking"):
+        if rows:
             raise InputError(
                 f"{rows[0]['id']!r} has a property {rows[0]['name']} that no run of {stored.name!r} wrote. "
                 "Publish under another --prefix, or remove that property."

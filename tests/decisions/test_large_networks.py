@@ -1,4 +1,4 @@
-"""A large network is renumbered for speed, which must change no answer."""
+"""The short cuts that large networks take must change no answer."""
 
 import networkx as nx
 import numpy as np
@@ -7,6 +7,7 @@ import pytest
 
 import rankagg_graph as rg
 from rankagg_graph.outages.connectivity import asset_graph
+from rankagg_graph.scoring import explanation
 
 
 def answers(links, options):
@@ -31,3 +32,11 @@ def test_renumbering_changes_no_answer(monkeypatch, directed, has_sources):
     assert renumbered_facts == facts
     for renumbered, table in zip(renumbered_tables, tables, strict=True):
         pd.testing.assert_frame_equal(renumbered, table)
+
+
+def test_an_explanation_has_the_rankings_interval_among_the_leaders_and_beyond(monkeypatch):
+    monkeypatch.setattr(explanation, "_LEADERS", 7)
+    graph = nx.karate_club_graph()
+    for node, row in rg.super_rank(graph, intervals=True).iterrows():
+        explained = rg.explain(graph, node)
+        assert (explained.rank_best, explained.rank_worst) == (row["rank_best"], row["rank_worst"])

@@ -82,8 +82,8 @@ class Explainer:
     def explain(self, text: str, entity: Entity | None = None, *, interval: bool = True) -> Explanation:
         """Explain the asset with this id or name.
 
-        The first rank interval costs some 80 rankings of all the assets. `interval=False` skips it, unless the
-        scores already have one.
+        The first rank interval costs some 80 rankings of all the assets. `interval=False` skips it, unless
+        the scores already have one.
         """
         network, scores = self._ranked.network, self._ranked.scores
         with self._lock:

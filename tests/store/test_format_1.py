@@ -1,17 +1,13 @@
 """What users stored must open in every later version.
 
-`format_1.json.xz` is a dump of a real database, and is never made again. It has the town with a run before
-and one after it lost d-e, an attached path of three junctions, and two opposed groups of lists.
+`format_1.json.xz` has the town with a run before and one after it lost d-e,
+an attached path of three junctions, and two opposed groups of lists.
 """
 
-import base64
 import json
-import lzma
-from pathlib import Path
 
 import pytest
-from neo4j.spatial import WGS84Point
-from neo4j.time import DateTime
+from dumps import restore
 from support import TOWN, TOWN_NODES
 
 import rankagg_graph as rg
@@ -21,33 +17,12 @@ from rankagg_graph.store.netsel_runs import netsel_pointers, published_netsel
 from rankagg_graph.workflows.stored_options import advise_loading_again
 
 FORMAT = "MATCH (s:RankaggStore) RETURN s.format"
-DECODERS = {"bytes": base64.b64decode, "point": WGS84Point, "time": DateTime.from_iso_format}
-
-
-def decoded(value):
-    if len(value) == 1 and (kind := next(iter(value))) in DECODERS:
-        return DECODERS[kind](value[kind])
-    return value
 
 
 @pytest.fixture
 def restored(cypher):
-    """Put the dump beside what other tests stored, with none of the product's code."""
-    packed = Path(__file__).with_name("format_1.json.xz").read_bytes()
-    dump = json.loads(lzma.decompress(packed), object_hook=decoded)
-    for name, label, key in dump["constraints"]:
-        properties = ", ".join(f"n.{part}" for part in key)
-        cypher(f"CREATE CONSTRAINT {name} IF NOT EXISTS FOR (n:{label}) REQUIRE ({properties}) IS UNIQUE")
+    restore(cypher, 1)
     cypher("DROP CONSTRAINT rankagg_blob_key IF EXISTS")
-    cypher(
-        "OPTIONAL MATCH (s:RankaggStore) DELETE s WITH count(*) AS gone CREATE (:RankaggStore {format: 1})"
-    )
-    cypher(
-        """UNWIND $nodes AS node CREATE (n:$(node[0])) SET n = node[1] WITH collect(n) AS made
-        FOREACH (link IN $relationships | FOREACH (a IN [made[link[0]]] | FOREACH (b IN [made[link[2]]] |
-            CREATE (a)-[l:$(link[1])]->(b) SET l = link[3])))""",
-        **dump,
-    )
     with rg.connect() as db:
         yield db
         db.drop("format1_town"), db.drop("format1_mains"), db.drop_collection("format1_lists")

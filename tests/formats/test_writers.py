@@ -14,6 +14,7 @@ import pandas as pd
 import pyogrio
 import pytest
 import shapely
+from python_calamine import CalamineWorkbook
 
 from rankagg_graph.errors import InputError
 from rankagg_graph.formats import files
@@ -203,9 +204,10 @@ def test_a_long_sheet_reads_back_whole(tmp_path):
         }
     )
     write_workbook(tmp_path / "out.xlsx", {"nodes": table})
-    read = pd.read_excel(tmp_path / "out.xlsx", engine="calamine", dtype=object, keep_default_na=False)
-    assert list(read.columns) == list(table.columns)
-    assert read.to_numpy().tolist() == table.astype(object).where(table.notna(), "").to_numpy().tolist()
+    with CalamineWorkbook.from_path(tmp_path / "out.xlsx") as workbook:
+        header, *read = workbook.get_sheet_by_name("nodes", load_merged_cells=False).to_python()
+    assert header == list(table.columns)
+    assert read == table.astype(object).where(table.notna(), "").to_numpy().tolist()
     with closing(openpyxl.load_workbook(tmp_path / "out.xlsx", read_only=True)) as workbook:
         assert workbook["nodes"].calculate_dimension() == "A1:D40001"
 

@@ -42,7 +42,7 @@ def started(command):
     try:
         url = next(line for line in process.stderr if " at http://127.0.0.1:" in line).split()[-1]
         with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
-            wait_until(lambda: served_run(client, "mains") and served_run(client, "grid"))
+            wait_until(lambda: client.get("/readyz").is_success)
             yield client
     finally:
         process.terminate()

@@ -12,7 +12,7 @@ from rankagg_graph.centrality.registry import MEASURES
 from rankagg_graph.errors import InputError
 from rankagg_graph.model.arrays import Ints
 from rankagg_graph.model.labels import stable_labels
-from rankagg_graph.model.network import Entity
+from rankagg_graph.model.network import ENTITIES, Entity
 from rankagg_graph.model.scores import RankSettings, Scores
 from rankagg_graph.outages.connectivity.models import Connectivity
 from rankagg_graph.outages.registry import model_class
@@ -23,10 +23,18 @@ _FLAGS = ["estimated", "unsolved"]
 
 
 def score_network(
-    analysis: Analysis, settings: RankSettings, previous_communities: "pd.Series[int] | None" = None
+    analysis: Analysis,
+    settings: RankSettings,
+    previous_communities: "pd.Series[int] | None" = None,
+    *,
+    links_alone: bool = False,
 ) -> Scores:
+    """With `links_alone`, the nodes' tables have no columns, which spares simulating every node's failure."""
     weights, network = chosen_weights(analysis, settings), analysis.network
     link_weights = chosen_weights(analysis, settings, "link") if settings.links else {}
+    has_consequences = _wants_consequences(analysis, settings, [*weights, *link_weights])
+    if links_alone and any(link_weights.values()) and not settings.by_family:
+        weights = {}
     importance = importance_table(analysis, weights)
     if settings.by_family:
         from rankagg_graph.scoring.families import balanced, families_of, family_labels
@@ -36,16 +44,7 @@ def score_network(
     if not any(link_weights.values()):
         link_weights = {}
 
-    previous = previous_communities
-    labels_before = (
-        None
-        if previous is None
-        else np.asarray(previous.reindex(network.nodes.index, fill_value=0), np.int64)
-    )
-    community = stable_labels(node_communities(analysis.edges, network.strengths), labels_before)
-
-    entities: tuple[Entity, ...] = ("node", "link") if link_weights else ("node",)
-    has_consequences = _wants_consequences(analysis, settings, [*weights, *link_weights])
+    entities = [entity for entity, own in zip(ENTITIES, (weights, link_weights), strict=True) if own]
     consequences = {entity: analysis.consequences(entity) for entity in entities if has_consequences}
 
     def table(
@@ -58,10 +57,11 @@ def score_network(
             pd.concat([ranked(importance, weights), *intervals, measures, further], axis="columns"), analysis
         )
 
-    links = network.links[[]]
+    nodes, links, outage = network.nodes[[]], network.links[[]], None
     if link_weights:
         links = table("link", importance_table(analysis, link_weights, "link"), link_weights)
-    nodes, outage = table("node", importance, weights, community=community), None
+    if weights:
+        nodes = table("node", importance, weights, community=_communities(analysis, previous_communities))
     if has_consequences:
         outage = outage_summary(analysis.outage_model, consequences, of_whole=analysis.whole is not analysis)
     return Scores(
@@ -73,6 +73,16 @@ def score_network(
         link_weights=link_weights,
         outage=outage,
     )
+
+
+def _communities(analysis: Analysis, previous: "pd.Series[int] | None") -> Ints:
+    network = analysis.network
+    before = (
+        None
+        if previous is None
+        else np.asarray(previous.reindex(network.nodes.index, fill_value=0), np.int64)
+    )
+    return stable_labels(node_communities(analysis.edges, network.strengths), before)
 
 
 def importance_table(analysis: Analysis, names: Iterable[str], entity: Entity = "node") -> pd.DataFrame:

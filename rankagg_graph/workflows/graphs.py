@@ -84,7 +84,7 @@ def ranking_of(
     if entity:
         refuse_idle_measures(found, settings, entity)
         settings = replace(settings, links=entity == "link")
-    return Ranked(network, score_network(found, settings))
+    return Ranked(network, score_network(found, settings, links_alone=entity == "link"))
 
 
 def with_labels(

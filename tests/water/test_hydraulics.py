@@ -61,6 +61,18 @@ def test_a_low_budget_still_finds_the_worst(name, hours, share, monkeypatch):
     assert model.single_losses("link").equals(found)
 
 
+def test_a_ranking_of_links_fails_no_node(monkeypatch):
+    both = rg.rank(PUBLIC["Net3"])
+    studied, study = [], hydraulic.HydraulicModel.single_losses
+    monkeypatch.setattr(
+        hydraulic.HydraulicModel,
+        "single_losses",
+        lambda model, entity: studied.append(entity) or study(model, entity),
+    )
+    pd.testing.assert_frame_equal(rg.rank_links(PUBLIC["Net3"]), both.links)
+    assert studied == ["link"]
+
+
 def test_each_row_is_its_own_loss_in_any_order(net3):
     after = Contingency(links=(net3.network.links.index.get_loc("330"),))
     for entity in ("node", "link"):

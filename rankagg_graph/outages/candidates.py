@@ -12,8 +12,7 @@ from rankagg_graph.model.network import ENTITIES, Entity, Network
 from rankagg_graph.outages.interface import OutageModel
 from rankagg_graph.outages.registry import outage_model
 from rankagg_graph.outages.scenario import NewLink, Scenario, with_links
-from rankagg_graph.runtime.cluster import worker_count
-from rankagg_graph.runtime.notices import announce
+from rankagg_graph.runtime.notices import announce_spread
 
 MOST_CANDIDATES = 1_000
 _DIGITS = 10  # Benefits that agree this far are tied, and then keep the order of their rows.
@@ -78,7 +77,7 @@ class _BuildTrial:
             count = sum(map(len, self._shortlist.values()))
             self.notes.append(f"Benefits count the {count:,} worst failures only. --exact counts them all.")
         else:
-            announce("Trying the candidates", work / worker_count())
+            announce_spread("Trying the candidates", work)
 
     def mean_loss(self, built: list[int]) -> float:
         unbuilt = sorted({*self._ids} - {self._ids[candidate] for candidate in built})

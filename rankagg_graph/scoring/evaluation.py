@@ -18,8 +18,7 @@ from rankagg_graph.model.stored import Ranked
 from rankagg_graph.model.wording import counted, listed, percent
 from rankagg_graph.outages.curves import Curves
 from rankagg_graph.ranking.ranks import tied_ranks
-from rankagg_graph.runtime.cluster import worker_count
-from rankagg_graph.runtime.notices import announce
+from rankagg_graph.runtime.notices import announce_spread
 from rankagg_graph.runtime.parallel import in_threads, side_by_side, thread_count, with_progress
 
 SUPER_RANKING, BORDA, RANDOM = "super-ranking", "Borda", "random order"
@@ -131,7 +130,7 @@ class _Trial:
     def of_each(self, rankings: list[tuple[str, Floats]]) -> Iterator[pd.DataFrame]:
         """Give what is left along each ranking. A criterion that is 0 in the intact network has no column."""
         sums = self._sums
-        announce("Failure curves", len(rankings) * len(self.steps) * sums.core_seconds / worker_count())
+        announce_spread("Failure curves", len(rankings) * len(self.steps) * sums.core_seconds)
         with np.errstate(over="ignore"):
             intact = sums.under(self._edges.cheapest(self._costs))
         if not math.isfinite(intact):

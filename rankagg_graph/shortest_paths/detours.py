@@ -12,8 +12,8 @@ from rankagg_graph.model.arrays import Flags, Floats, Ints
 from rankagg_graph.model.edges import Edges
 from rankagg_graph.model.network import Entity, Network
 from rankagg_graph.model.scores import SMALLEST_SAMPLE
-from rankagg_graph.runtime.cluster import spread_and_merge, worker_count
-from rankagg_graph.runtime.notices import WORTH_A_NOTICE, announce
+from rankagg_graph.runtime.cluster import spread_and_merge
+from rankagg_graph.runtime.notices import WORTH_A_NOTICE, announce_spread
 from rankagg_graph.shortest_paths import _failures
 from rankagg_graph.shortest_paths._failures import HARM, STRANDED, Question
 from rankagg_graph.shortest_paths._lanes import NARROW
@@ -102,7 +102,7 @@ class Detours:
     def closing(self, closed: Flags | None = None) -> Study:
         """Route every trip around the `closed` links."""
         count = self.routing_sample
-        announce("Routing the trips", self._routing_seconds * (count or len(self._origins)) / worker_count())
+        announce_spread("Routing the trips", self._routing_seconds * (count or len(self._origins)))
         demand = self._demand.sampled(count, self._nearby_first, 0) if count else self._demand
         return self._study(self._arcs, demand, self._question(self._arcs, None, closed))
 
@@ -116,7 +116,7 @@ class Detours:
                 f"{len(self._origins):,}",
             )
         if not self._is_quick:
-            announce(f"Detours around every {entity}", self._trial.clocked * self._searches / worker_count())
+            announce_spread(f"Detours around every {entity}", self._trial.clocked * self._searches)
         if self.sample:
             study = self._sampled_study(self.sample, entity, closed)
         else:

@@ -7,8 +7,7 @@ import numpy as np
 
 from rankagg_graph.model.arrays import Floats, Ints
 from rankagg_graph.model.edges import Edges
-from rankagg_graph.runtime.cluster import worker_count
-from rankagg_graph.runtime.notices import announce
+from rankagg_graph.runtime.notices import announce_spread
 from rankagg_graph.shortest_paths._gates import steps_of
 from rankagg_graph.shortest_paths._lanes import WIDTH
 from rankagg_graph.shortest_paths.elimination import Elimination, Shortcuts, eliminate
@@ -38,9 +37,7 @@ class Walk:
         if self.shortcuts:
             if totals := self.shortcuts.walk(pairs):
                 return totals
-            announce(
-                "Counting shortest paths again, in logarithms", self._search_seconds(pairs) / worker_count()
-            )
+            announce_spread("Counting shortest paths again, in logarithms", self._search_seconds(pairs))
         return totals_by_search(self.edges, self.costs, pairs)
 
     def trial(self, pairs: Pairs) -> Work:

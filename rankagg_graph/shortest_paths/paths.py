@@ -8,8 +8,7 @@ import numpy as np
 from rankagg_graph.model.arrays import TIE_TOLERANCE, Floats, Ints
 from rankagg_graph.model.edges import Edges, totals
 from rankagg_graph.model.scores import Estimate
-from rankagg_graph.runtime.cluster import worker_count
-from rankagg_graph.runtime.notices import WORTH_A_NOTICE, announce
+from rankagg_graph.runtime.notices import WORTH_A_NOTICE, announce_spread
 from rankagg_graph.shortest_paths.engine import Engine, Walk
 from rankagg_graph.shortest_paths.folding import FoldedEngine, FoldedWalk
 from rankagg_graph.shortest_paths.harmonic_sums import HarmonicSums
@@ -62,7 +61,7 @@ class ShortestPaths:
             if exact or sample or bound < _WORTH_A_TRIAL:
                 work = walks_on(engine).work(everyone, bound)
                 if exact or sample or work.counted <= LONGEST_EXACT:
-                    _announce("Exact shortest paths", work.clocked)
+                    announce_spread("Exact shortest paths", work.clocked)
                     return self._from_sources(walks_on(engine), everyone)
 
         each_source = self._engine.core_seconds(unordered=False) / size
@@ -72,7 +71,7 @@ class ShortestPaths:
             self._pairs(half, harmonic) for half in sample_weights(self.edges.component, nearby_first, sample)
         ]
         work = walks_on(self._engine).work(halves, each_source * sample)
-        _announce(f"Shortest paths from {sample:,} sampled sources", work.clocked)
+        announce_spread(f"Shortest paths from {sample:,} sampled sources", work.clocked)
         return self._from_sources(walks_on(self._engine), halves)
 
     def between(self, source_weight: Floats, target_weight: Floats) -> Totals:
@@ -173,7 +172,3 @@ class _Walks:
             return [(self.stepped, pairs)]
         flows_alone = pairs._replace(with_distances=False, with_harmonic=False)
         return [(self.stepped, flows_alone), (self.true, pairs._replace(with_flows=False))]
-
-
-def _announce(job: str, core_seconds: float) -> None:
-    announce(job, core_seconds / worker_count())

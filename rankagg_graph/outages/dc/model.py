@@ -18,8 +18,7 @@ from rankagg_graph.outages.dc.grid import Grid, missing_data
 from rankagg_graph.outages.dc.power_flow import NoSolutionError, PowerFlow, base_case
 from rankagg_graph.outages.dc.updates import FailedAssets, in_detail, updated
 from rankagg_graph.outages.interface import INTACT, Contingency, Loss, OutageModel
-from rankagg_graph.runtime.cluster import worker_count
-from rankagg_graph.runtime.notices import announce
+from rankagg_graph.runtime.notices import announce_spread
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +73,7 @@ class DcModel(OutageModel):
         return answers.in_words(self.network, self.base, solution, self.unit)
 
     def losses(self, contingencies: Sequence[Contingency]) -> pd.DataFrame:
-        announce("DC power flows", self._seconds_each * len(contingencies) / worker_count())
+        announce_spread("DC power flows", self._seconds_each * len(contingencies))
         return self._table(self.base, INTACT, _failures(contingencies))
 
     def single_losses(self, entity: Entity, after: Contingency = INTACT) -> pd.DataFrame:
@@ -84,7 +83,7 @@ class DcModel(OutageModel):
             return self.losses([after.plus(self.network, entity, [asset]) for asset in assets.tolist()])
         affordable = len(assets) if self.exact else int(_LONGEST_EXACT / self._seconds_each)
         job = f"DC power flows for every {entity}"
-        announce(job, self._seconds_each * min(affordable, len(assets)) / worker_count())
+        announce_spread(job, self._seconds_each * min(affordable, len(assets)))
         if affordable >= len(assets):
             return self._table(before, after, _each_alone(entity, assets))
 

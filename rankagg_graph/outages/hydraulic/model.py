@@ -23,8 +23,7 @@ from rankagg_graph.outages.hydraulic.graph_edits import GraphEdits
 from rankagg_graph.outages.hydraulic.layout import Links
 from rankagg_graph.outages.hydraulic.screening import screened
 from rankagg_graph.outages.interface import INTACT, Contingency, Loss, OutageModel
-from rankagg_graph.runtime.cluster import worker_count
-from rankagg_graph.runtime.notices import announce
+from rankagg_graph.runtime.notices import announce_spread
 
 BUDGET = 120.0
 """The core-seconds of simulation that one table of losses may take, unless it is to be exact."""
@@ -107,10 +106,10 @@ class HydraulicModel(OutageModel):
         totals, waiting = closures.settled_totals(sorted(set(rows)))
         seconds, estimates = len(waiting) * closures.seconds_each, dict[Links, ShortageTotals]()
         if self.exact or seconds <= BUDGET:
-            announce(f"Simulating {counted(len(waiting), 'closure')}", seconds / worker_count())
+            announce_spread(f"Simulating {counted(len(waiting), 'closure')}", seconds)
         else:
             job = f"Simulating the likeliest of {counted(len(waiting), 'closure')}"
-            announce(job, BUDGET / worker_count(), "The rest are estimated; --exact simulates all.")
+            announce_spread(job, BUDGET, "The rest are estimated; --exact simulates all.")
             waiting, estimates = screened(closures, waiting, BUDGET)
         totals |= closures.simulated_totals(waiting, "Simulating closures")
         answers = estimates | totals

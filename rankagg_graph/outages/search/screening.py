@@ -12,8 +12,7 @@ from rankagg_graph.model.network import Entity
 from rankagg_graph.outages.interface import INTACT, OutageModel
 from rankagg_graph.outages.search.backups import greatest_pairs
 from rankagg_graph.outages.search.found import Found
-from rankagg_graph.runtime.cluster import worker_count
-from rankagg_graph.runtime.notices import announce
+from rankagg_graph.runtime.notices import announce_spread
 from rankagg_graph.runtime.parallel import with_progress
 
 _MOST_WORK = 30  # core-seconds
@@ -66,7 +65,7 @@ class _Screening:
         """Find the pairs that lose most, and the `count` that lose most beyond their single losses."""
         together = backups = np.empty((0, 3))
         work = self._model.work * len(self._firsts) if self._everything else _MOST_WORK
-        announce("Screening pairs", work / worker_count())
+        announce_spread("Screening pairs", work)
         for turn, first in with_progress(enumerate(self._firsts.tolist()), "Pairs", len(self._firsts)):
             partners = (self._order if self._everything else self._firsts)[turn + 1 :]
             if not len(partners):

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import neo4j
 import pytest
-from distributed import Client, LocalCluster
 from hypothesis import settings
 from support import CURRENT, Command
 
@@ -111,6 +110,8 @@ def cypher(server):
 
 @pytest.fixture(scope="module")
 def cluster():
+    from distributed import Client, LocalCluster  # Slow to import, and few tests need it.
+
     loopback = {
         "host": "127.0.0.1",
         "dashboard_address": "127.0.0.1:0",
